@@ -13,6 +13,10 @@ reference back, a tether holds the leader back too. Otherwise the tether is slac
 A push that is let go turns its springs' energy into speed, which so light a leader would keep for
 seconds. So it is damped, by as much as the contact force has just fallen. A steady push, and motion
 in free space, are left to the law above.
+
+A wall's force ends as the tool backs off, but a held part's weight never does, and would take a
+released pair down to the table. So a downward force fades as the follower's tool sinks under it,
+with the brake on, and returns as the tool rises. To the hand, the part seems to land on a cushion.
 """
 
 from tactree.controllers import sample
@@ -34,7 +38,13 @@ _RIPPLE = 2.0
 _FADING = 0.5
 """s in which a force is forgotten."""
 _LEVER = 0.1
-"""m at which the brake acts on a turn."""
+"""m at which the brake acts on a turn, and the furthest that a weight hangs from the tool."""
+_PLAY, _CUSHION = 0.002, 0.01
+"""m that the tool sinks before a weight starts to fade, and from there until it is gone."""
+_CATCH = 10.0
+"""N. The brake takes a landing for a fall of this much more, or a light part would coast on."""
+_LIGHTEST = 0.3
+"""N. Less is noise, and too little to move a leader against its friction."""
 
 
 @helper
@@ -58,11 +68,14 @@ def speak(servo: Record, row: Array) -> None:
     said, setup = servo.said, servo.setup
     said.mode = servo.command.mode if servo.awake and not servo.fault else HOLD
     if said.mode < LEAD:
+        servo.sunk = servo.borne = 0.0
         return
     motion = servo.reference if said.mode == FOLLOW else servo.arm
     force = v.clip(v.take(row, sample.WRENCH), setup.force)
     moment = v.clip(v.take(row, sample.WRENCH + 3), setup.torque)
-    said.force = v.norm(force)
+    weight = _cushion(servo, -force[2], -row[sample.TWIST + 2])
+    force, moment = v.add(force, (0.0, 0.0, weight)), v.sub(moment, v.clip(moment, weight * _LEVER))
+    said.brake = _brake(servo, v.norm(force))
     for i in range(JOINTS):
         said.joints[i], said.speeds[i] = motion.joints[i], motion.speeds[i]
         said.contact[i] = torque_of(servo.arm.jacobian, i, force, moment)
@@ -88,10 +101,27 @@ def tether(servo: Record) -> None:
 def reflect(servo: Record, torques: Array) -> None:
     """Add the leader's law, and its brake."""
     arm, heard = servo.arm, servo.heard
-    servo.borne = max(heard.force, servo.borne * (1.0 - servo.setup.period / _FADING))
-    damping = min(_BRAKE * max(servo.borne - heard.force - _RIPPLE, 0.0), _MOST_BRAKE)
     linear, angular = twist_of(arm.jacobian, arm.speeds)
-    drag, turn_drag = v.scale(linear, damping), v.scale(angular, damping * _LEVER**2)
+    drag, turn_drag = v.scale(linear, heard.brake), v.scale(angular, heard.brake * _LEVER**2)
     for i in range(JOINTS):
         torques[i] += heard.contact[i] + servo.command.viscosity[i] * arm.speeds[i]
         torques[i] -= torque_of(arm.jacobian, i, drag, turn_drag)
+
+
+@helper
+def _cushion(servo: Record, load: float, speed: float) -> float:
+    """The newtons of `load` that the leader is spared. Both it and `speed` count downwards."""
+    sinking = speed if load > _LIGHTEST else -_CUSHION / _FADING
+    before = max(servo.sunk - _PLAY, 0.0) / _CUSHION
+    servo.sunk = min(max(servo.sunk + sinking * servo.setup.period, 0.0), _PLAY + _CUSHION)
+    landed: float = max(servo.sunk - _PLAY, 0.0) / _CUSHION
+    servo.borne += _CATCH * max(landed - before, 0.0)
+    return landed * max(load, 0.0)
+
+
+@helper
+def _brake(servo: Record, force: float) -> float:
+    """The leader's damping, now that it is given `force` newtons."""
+    servo.borne = max(force, servo.borne * (1.0 - servo.setup.period / _FADING))
+    fall: float = servo.borne - force
+    return min(_BRAKE * max(fall - _RIPPLE, 0.0), _MOST_BRAKE)

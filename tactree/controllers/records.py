@@ -72,7 +72,7 @@ WORD = record(
     joints=JOINTS,  # the leader's own, or those of the follower's reference
     speeds=JOINTS,
     contact=JOINTS,  # N·m that the wrench on the tool puts on the joints
-    force=float,  # N, the size of that wrench's force
+    brake=float,  # N·s/m with which the leader is to be damped
 )
 """What the two arms of a pair tell each other."""
 
@@ -105,7 +105,8 @@ SERVO = record(
     joint_damping=JOINTS,
     feedforward=float,  # one, or zero while force feedback moves the reference
     slack=float,  # the share of their frequency that the springs give up while torques lag
-    borne=float,  # N that a leader has lately passed on, fading
+    borne=float,  # N that a follower has lately passed on, fading
+    sunk=float,  # m that a follower's tool has gone down under a load that pulls it down
     # The wrench.
     last_reading=6,
     repeated=float,  # s

@@ -11,11 +11,12 @@ import tactree
 from tactree.cells.loading import load_cell
 from tactree.cli import main
 from tactree.controllers.limits import Limits, Workspace
-from tactree.core.chance import Dice
+from tactree.core.chance import Between, Dice
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.hal.sim.inertias import VISCOUS_FRICTION
 from tactree.hal.sim.meddling import push
+from tactree.hal.sim.objects import Box
 from tactree.perception.joint_friction import regress_friction
 from tactree.runs.backends import open_robot
 from tactree.runs.teaching.scripted import demonstrate
@@ -85,6 +86,51 @@ def test_a_pair_that_is_let_go_in_a_hard_push_stops_within_centimetres():
         assert norm(op.arm.state.velocity) < 0.005
 
     demonstrate(CELL, script, viscosity=0.18)
+
+
+def with_part(mass):
+    part = Box(at=Pose((0.45, 0, 0.2)), size=np.full(3, 0.04), mass=Between(mass, mass))
+    return replace(CELL, objects={**CELL.objects, "part": part})
+
+
+async def lift(op, off_centre=0.0):
+    grip = OVER_SLAB.shifted((off_centre, 0, 0.005))
+    await op.reach(grip.shifted((0, 0, 0.05)), speed=0.3)
+    await op.reach(grip)
+    await op.close(70)
+    await op.reach(grip.shifted((0, 0, 0.15)), speed=0.06)
+    await op.pause(1.0)
+    assert op.world.pose("part").z > 0.3
+
+
+@pytest.mark.parametrize(("mass", "off_centre"), [(0.1, 0), (0.3, 0), (1.0, 0.01), (2.0, 0)])
+def test_a_pair_that_is_let_go_with_a_part_in_hand_stops_within_centimetres(mass, off_centre):
+    async def script(op):
+        await lift(op, off_centre)
+        start = op.pose
+        op.let_go()
+        await op.pause(3.0)
+        assert op.pose.distance_to(start) < 0.04
+        assert op.pose.angle_to(start) < 0.2
+        assert norm(op.arm.state.velocity) < 0.002
+
+    demonstrate(with_part(mass), script, viscosity=0.18)
+
+
+def test_a_push_is_felt_in_full_through_a_part_that_has_been_lowered():
+    async def script(op):
+        await lift(op)
+        await op.reach(OVER_SLAB.shifted((0, 0, -0.008)), speed=0.1)
+        await op.pause(1.5)
+        wrist, hand = [], []
+        for _ in range(50):
+            await tick()
+            wrist.append(op.force[2])
+            hand.append(-op.effort[2])
+        assert min(wrist) > 8
+        assert np.mean(hand) == approx(np.mean(wrist), rel=0.1)
+
+    demonstrate(with_part(1.0), script, viscosity=0.15)
 
 
 def test_tracking_the_leaders_pose_with_the_recorded_stiffness_gives_the_recorded_force():

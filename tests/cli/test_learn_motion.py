@@ -94,7 +94,7 @@ def test_phases_keep_their_order_and_only_those_with_an_object_are_learned_by_po
     for y in 0.0, 0.1, 0.2:
 
         def at_pose(table, y=y):
-            early = table["time"] < 2
+            early = np.linspace(0, 1, len(table["time"])) < 0.5
             place = {
                 "object_x": np.where(early, "0.4", ""),
                 "object_y": np.where(early, str(y), ""),
@@ -109,9 +109,17 @@ def test_phases_keep_their_order_and_only_those_with_an_object_are_learned_by_po
     assert np.loadtxt("p.csv", delimiter=",", skiprows=1)[0, 2] == pytest.approx(0.601)
 
 
-def test_a_demonstration_far_from_the_rest_is_named(tactree):
+def test_a_half_finished_demonstration_is_refused_and_nothing_is_written(tactree):
     record("demos")
-    record("demos/odd", lambda table: table | {"z": table["z"] + 0.2}, count=1)
+    record("demos/odd", lambda table: {k: v[: len(v) // 2] for k, v in table.items()}, count=1)
+    outcome = tactree("learn motion demos --out m.npz")
+    assert (outcome.status, Path("m.npz").exists()) == (2, False)
+    assert "odd/0.csv" in outcome.err and "stops midway" in outcome.err
+
+
+def test_a_demonstration_somewhat_apart_from_the_rest_is_named(tactree):
+    record("demos")
+    record("demos/odd", lambda table: table | {"z": table["z"] + 0.04}, count=1)
     assert "odd/0.csv lies far from the others" in tactree("learn motion demos --out m.npz").out
 
 

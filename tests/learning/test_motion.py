@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from tactree.core.errors import InputError
+from tactree.learning.motion.agreement import refuse_odd_ones
 from tactree.learning.motion.demonstrations import Demonstration
 from tactree.learning.motion.training import Recipe, learn
 from tactree.perception.motion_model import Track, load_motion
@@ -160,3 +161,42 @@ def test_a_slight_difference_in_height_does_not_put_the_poses_out_of_step():
     assert near.tool.positions[:, 1] / 0.2 == pytest.approx(
         far.tool.positions[:, 1] / 0.4, abs=0.06
     )
+
+
+@pytest.mark.parametrize("align", [True, False])
+@pytest.mark.parametrize("wholes", [1, 2, 8])
+@pytest.mark.parametrize(
+    ("odd", "cause"),
+    [
+        (circle(AT / 2), "stops midway: it covers only about the first (49|5[01])%"),
+        (circle(0.4 + 0.6 * AT), "starts midway: it covers only about the last (59|6[01])%"),
+        (circle(AT) + (0, 0, 0.3), "goes another way"),
+        (circle(-AT), "goes another way"),
+    ],
+    ids=["stopped", "late", "elsewhere", "backwards"],
+)
+def test_a_demonstration_of_another_motion_is_refused_by_name(odd, cause, wholes, align):
+    rest = [shown(circle(AT**power)) for power in np.linspace(1, 2, wholes)]
+    with pytest.raises(InputError, match=cause) as refusal:
+        learned([*rest, replace(shown(odd), file="odd.csv")], align=align)
+    assert str(refusal.value).startswith("odd.csv")
+
+
+def test_half_finished_demonstrations_are_named_even_if_they_are_most():
+    takes = [replace(shown(circle(AT * share)), file=f"{share}.csv") for share in (0.5, 0.51, 1)]
+    with pytest.raises(InputError, match=r"^0\.51?\.csv.* stops midway.* 1\.csv"):
+        learned(takes)
+
+
+def test_half_a_turn_on_the_spot_is_not_taken_for_the_whole():
+    turns = [Rotation.from_rotvec(np.outer(AT, [0, 0, angle])) for angle in (2, 2, 1)]
+    with pytest.raises(InputError, match="stops midway"):
+        learned([shown(np.ones((len(AT), 3)), each) for each in turns])
+
+
+@pytest.mark.parametrize("count", [2, 3, 9])
+def test_a_hands_scatter_at_both_ends_is_not_refused(count):
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        ends = random.normal([(0, 0, 0), (0.3, 0, 0)], 0.015, (count, 2, 3))
+        refuse_odd_ones([shown(np.linspace(*each, random.integers(50, 500))) for each in ends])

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from tactree.learning.motion.agreement import refuse_odd_ones
 from tactree.learning.motion.alignment import aligned
 from tactree.learning.motion.demonstrations import Demonstration, by_pose, mean_object
 from tactree.learning.motion.regression import regress
@@ -31,7 +32,11 @@ def align(demonstrations: Sequence[Demonstration], recipe: Recipe) -> Aligned:
     phases: dict[str, list[Demonstration]] = {}
     for each in demonstrations:
         phases.setdefault(each.phase, []).append(each)
-    return {name: aligned(by_pose(shown), recipe.align) for name, shown in phases.items()}
+    posed = {name: by_pose(shown) for name, shown in phases.items()}
+    for groups in posed.values():
+        for group in groups:
+            refuse_odd_ones(group)
+    return {name: aligned(groups, recipe.align) for name, groups in posed.items()}
 
 
 def fit(shown: Aligned, recipe: Recipe) -> MotionModel:

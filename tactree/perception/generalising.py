@@ -10,7 +10,7 @@ from math import radians
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from scipy.spatial.transform import Rotation
 
 from tactree.controllers.barycentric import Region
@@ -23,10 +23,10 @@ from tactree.perception.strokes import Stroke, strokes_of
 
 TARGET, TOOL = slice(0, 7), slice(7, 14)
 """Where the spring pulls to, and where the tool then was: a position, and w, x, y and z."""
-SPRINGS, FORCE, SPREAD = slice(14, 20), 20, slice(21, 27)
-"""Six stiffnesses; the size of the force that was felt; and six standard deviations."""
-GIVE = slice(27, 30)
-"""How far that force would hold a tool at rest from its target. A moving one also trails it."""
+SPRINGS, FORCES, SPREAD = slice(14, 20), slice(20, 26), slice(26, 32)
+"""Six stiffnesses; the least and the most force that is due along x, y and z; six deviations."""
+GIVE = slice(32, 35)
+"""How far the felt force would hold a tool at rest from its target. A moving one also trails it."""
 
 _TELLING = np.array((0.002,) * 3 + (radians(2),) * 3)
 """m and rad. Where the demonstrations spread by this much, a softened spring is half as stiff."""
@@ -66,7 +66,7 @@ def generalise(phase: Phase, at: Pose | None, upright: Pose) -> list[Leg]:
         samples = np.interp(np.arange(last + 1), knots, [*(each.sample for each in own), last])
         tables[index] = between(tables[index], samples)
     rows = _blend(np.array(tables), weights, bulge)
-    rows[:, FORCE] = maximum_filter1d(rows[:, FORCE], 2 * round(_EARLY_OR_LATE / period) + 1)
+    rows[:, FORCES] = _due(rows[:, FORCES][:, :3], period)
     return [
         Leg(rows[first : end + 1], period, strokes[index] if strokes else None)
         for index, (first, end) in enumerate(pairwise(knots))
@@ -120,15 +120,22 @@ def _table(path: LearnedPath, upright: Pose) -> Array:
     rows, springs = np.zeros((len(path.tool.positions), GIVE.stop)), _springs(path.channels)
     rows[:, TARGET] = rows[:, TOOL] = poses(path.tool)
     rows[:, SPRINGS] = STIFFNESS
-    felt = np.array([path.channels.get(name, rows[:, FORCE]) for name in ("fx", "fy", "fz")]).T
+    felt = np.array([path.channels.get(f"f{axis}", np.zeros(len(rows))) for axis in "xyz"]).T
     if path.leader is not None and springs is not None:
         rows[:, TARGET], rows[:, SPRINGS] = poses(path.leader), springs
         if not felt.any():
             felt = (path.tool.positions - path.leader.positions) * springs[:, :3]
         np.divide(felt, springs[:, :3], out=rows[:, GIVE], where=springs[:, :3] > 0)
-    rows[:, FORCE] = np.linalg.norm(felt, axis=1)
+    rows[:, FORCES] = np.tile(felt, 2)
     rows[:, SPREAD] = np.sqrt(np.diagonal(path.covariance, axis1=1, axis2=2).clip(0))
     return rows
+
+
+def _due(felt: Array, period: float) -> Array:
+    """The range of each force at about each time. It holds zero, since a touch may be missed."""
+    window = 2 * round(_EARLY_OR_LATE / period) + 1
+    least, most = minimum_filter1d(felt, window, axis=0), maximum_filter1d(felt, window, axis=0)
+    return np.hstack((least.clip(max=0), most.clip(min=0)))
 
 
 def _springs(channels: Mapping[str, Array]) -> Array | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tactree.controllers.trajectories import ACCELERATION, joint_line, straight_line
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose, norm
+from tactree.core.geometry import Pose, frozen, norm
 from tactree.core.quantities import (
     Acceleration,
     Angles,
@@ -31,6 +31,7 @@ SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""
 COLLISION = 20.0
 """N. Well above a held part's inertia, and below the force that damages."""
+_NONE_DUE = frozen(np.zeros(6))
 _TOLERANCE, _TURN_TOLERANCE = 0.001, math.radians(1.5)
 """m and rad. A little more than friction in the joints leaves."""
 _AT_REST = 0.01
@@ -222,10 +223,16 @@ class Guard:
         self._arm, self._limit = arm, limit
         self._before = arm.state.wrench.force
 
-    def __call__(self, expected: float = 0.0) -> None:
-        """`expected` is a force that is due now, and comes on top of the limit."""
-        wrench, limit = self._arm.state.wrench, self._limit + expected
-        if wrench.magnitude > limit and norm(wrench.force - self._before) > limit:
+    def __call__(self, due: Array = _NONE_DUE) -> None:
+        """`due` is the least and then the most force to expect along x, y and z, zero included.
+
+        Only what lies outside that range counts, so a push one way excuses none another way.
+        """
+        wrench, limit = self._arm.state.wrench, self._limit
+        if wrench.magnitude > limit and all(
+            norm(force - force.clip(due[:3], due[3:])) > limit
+            for force in (wrench.force, wrench.force - self._before)
+        ):
             place = where(self._arm.state.pose)
             raise Failure("blocked", f"met {wrench.magnitude:.0f} N at {place}")
 

@@ -75,12 +75,13 @@ async def play_trajectory(
         model: One from `tactree learn motion`.
         phase: Which of its phases. By default, all in turn.
         at: Where the object stands, if the motion was demonstrated at several of its poses.
-        rate: How many times as fast as demonstrated. It slows down wherever the limits ask.
+        rate: How many times as fast as demonstrated. It slows down wherever the limits ask. Above
+            40 mm/s, a rigid obstacle is struck with over 40 N.
         soften: Whether to be softer where the demonstrations vary.
         resume: Whether to go on from where this playback was halted, or to start afresh. By
             default it goes on if the tool is still within 20 mm of there.
         grip: The force of each grasp. By default the demonstrated one, or else 40 N.
-        force: A force that is this much more than was demonstrated is a collision.
+        force: A force that departs this far from the demonstrated one is a collision.
         tolerance: How far from the demonstrated place the tool may be at the end of a phase, and
             whenever the fingers move.
         turn_tolerance: The same for its orientation.

@@ -12,7 +12,7 @@ from tactree.core.quantities import Array
 from tactree.hal.arm import ArmView
 from tactree.hal.device import TICK
 from tactree.perception.generalising import (
-    FORCE,
+    FORCES,
     SPRINGS,
     TARGET,
     TOOL,
@@ -46,8 +46,8 @@ class Ticks(NamedTuple):
     """Where the tool should be."""
     leeways: list[float]
     """How far from there it may be."""
-    forces: list[float]
-    """What the demonstrations felt at about this point."""
+    forces: Array
+    """The least and the most that the demonstrations felt at about this point."""
 
 
 def entry(start: Array, leg: Leg, stance: Stroke | None) -> Leg:
@@ -93,7 +93,7 @@ def plan(arm: ArmView, joints: Array, legs: list[Leg], rate: float) -> list[Tick
         points = rows[:, TOOL][:, :3]
         steps = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1)
         leeways = _STRAY + np.convolve(steps, np.ones(_TRAILING))[: len(steps)]
-        expected = points.tolist(), leeways.tolist(), rows[:, FORCE].tolist()
+        expected = points.tolist(), leeways.tolist(), rows[:, FORCES]
         planned.append(Ticks(samples, matrices(rows[:, TARGET]), rows[:, SPRINGS], *expected))
     return planned
 

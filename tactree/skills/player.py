@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
+from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
-from tactree.perception.generalising import FORCE, GIVE, TARGET, TOOL, Leg, matrices
+from tactree.perception.generalising import FORCES, GIVE, TARGET, TOOL, Leg, matrices
 from tactree.perception.strokes import Stroke
 from tactree.skills.grasping import close_gripper, open_gripper, refuse_grip
 from tactree.skills.model import UNAVAILABLE, background, tick
@@ -85,7 +86,7 @@ class Player:
         # A demonstration may end on the move. Then the tool goes on to where it would have stopped.
         rest = leg.rows[-1, TARGET][:3] + leg.rows[-1, GIVE]
         while True:
-            self._watch(leg.rows.item(-1, FORCE))
+            self._watch(leg.rows[-1, FORCES])
             pose = arm.state.pose
             short = min(pose.distance_to(goal), math.dist(pose.position, rest))
             askew = pose.angle_to(goal)
@@ -96,8 +97,8 @@ class Player:
                 raise Failure("blocked", f"the tool stopped {off} from {where(goal)}")
             waited += await tick()
 
-    def _watch(self, expected_force: float) -> None:
-        self._guard(expected_force)
+    def _watch(self, due: Array) -> None:
+        self._guard(due)
         if self._carrying and self._gripper and not self._gripper.state.holding:
             raise Failure("dropped", f"the part left the fingers at {where(self._arm.state.pose)}")
 

@@ -233,3 +233,11 @@ def test_a_pick_survives_a_halt_at_any_time_and_never_lets_go(robot, picking):
         started.halt()
     assert started.result.distance_to(grip_for(BOX).shifted((0, 0, 0.05))) < 0.001
     assert robot.gripper.state.holding
+
+
+@pytest.mark.parametrize("felt", [{"fx": 25.0}, {"fz": -25.0}])
+def test_a_demonstrated_force_excuses_none_in_another_direction(robot, tmp_path, felt):
+    model = saved(tmp_path, down=phase(path(track(line(HOME, LOW)), **felt)))
+    robot.add_wall(z=LOW[2] + 0.05)
+    fails("blocked", robot, model=model)
+    assert robot.peak_force < 30

@@ -60,7 +60,7 @@ class Press(NamedTuple):
     unbroken: bool
     """Whether contact lasted through the hold."""
     coasting: float
-    """s until both arms were at rest, once let go."""
+    """s until the follower was at rest, once let go."""
     coasted: float
     """m"""
 
@@ -72,12 +72,12 @@ def wall_force(session: Session) -> np.ndarray:
 
 
 async def let_go(op: Operator) -> tuple[float, float]:
-    """The seconds until everything is at rest, and the metres that the follower has moved."""
+    """The seconds until the follower is at rest, and the metres that it has moved."""
     op.let_go()
     start, waited, moved = op.pose, 0.0, 0.0
     while waited < min(moved + 1.0, PATIENCE):
         waited += await tick()
-        moved = waited if abs(op.world.data.qvel).max() > 0.01 else moved
+        moved = waited if abs(op.arm.state.joint_speeds).max() > 0.01 else moved
     return moved, start.distance_to(op.pose)
 
 

@@ -45,6 +45,8 @@ _CATCH = 10.0
 """N. The brake takes a landing for a fall of this much more, or a light part would coast on."""
 _LIGHTEST = 0.3
 """N. Less is noise, and too little to move a leader against its friction."""
+_SMOOTHING = 0.05
+"""s over which a weight is judged."""
 
 
 @helper
@@ -68,7 +70,7 @@ def speak(servo: Record, row: Array) -> None:
     said, setup = servo.said, servo.setup
     said.mode = servo.command.mode if servo.awake and not servo.fault else HOLD
     if said.mode < LEAD:
-        servo.sunk = servo.borne = 0.0
+        servo.sunk = servo.borne = servo.impulse = 0.0
         return
     motion = servo.reference if said.mode == FOLLOW else servo.arm
     force = v.clip(v.take(row, sample.WRENCH), setup.force)
@@ -111,12 +113,20 @@ def reflect(servo: Record, torques: Array) -> None:
 @helper
 def _cushion(servo: Record, load: float, speed: float) -> float:
     """The newtons of `load` that the leader is spared. Both it and `speed` count downwards."""
-    sinking = speed if load > _LIGHTEST else -_CUSHION / _FADING
+    sinking = speed if _hanging(servo, load, speed) > _LIGHTEST else -_CUSHION / _FADING
     before = max(servo.sunk - _PLAY, 0.0) / _CUSHION
     servo.sunk = min(max(servo.sunk + sinking * servo.setup.period, 0.0), _PLAY + _CUSHION)
     landed: float = max(servo.sunk - _PLAY, 0.0) / _CUSHION
     servo.borne += _CATCH * max(landed - before, 0.0)
     return landed * max(load, 0.0)
+
+
+@helper
+def _hanging(servo: Record, load: float, speed: float) -> float:
+    """`load`, smoothed and less the hand's own inertia, which also pulls down as a descent ends."""
+    weight: float = (servo.impulse + servo.setup.payload * speed) / _SMOOTHING
+    servo.impulse += (load - weight) * servo.setup.period
+    return weight
 
 
 @helper

@@ -107,6 +107,7 @@ SERVO = record(
     slack=float,  # the share of their frequency that the springs give up while torques lag
     borne=float,  # N that a follower has lately passed on, fading
     sunk=float,  # m that a follower's tool has gone down under a load that pulls it down
+    impulse=float,  # N·s of that load, less what its smoothed value accounts for
     # The wrench.
     last_reading=6,
     repeated=float,  # s

@@ -117,6 +117,22 @@ def test_a_pair_that_is_let_go_with_a_part_in_hand_stops_within_centimetres(mass
     demonstrate(with_part(mass), script, viscosity=0.18)
 
 
+def test_an_empty_hand_is_as_easy_to_lower_as_to_raise():
+    efforts = []
+
+    async def script(op):
+        await op.reach(OVER_SLAB.shifted((0, 0, 0.25)))
+        for way in (-0.2, 0.2):
+            await op.pause(1.0)
+            felt = []
+            goal = op.aim.shifted((0, 0, way))
+            await op.reach(goal, speed=0.4, until=lambda felt=felt: felt.append(op.effort[2]))
+            efforts.append(np.mean(felt))
+
+    demonstrate(CELL, script, viscosity=0.18)
+    assert -efforts[0] == approx(efforts[1], abs=1.5)
+
+
 def test_a_push_is_felt_in_full_through_a_part_that_has_been_lowered():
     async def script(op):
         await lift(op)

@@ -37,14 +37,7 @@ class Worker:
         self.name = name
         ours, theirs = socket.socketpair()
         with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                pass_fds=[theirs.fileno(), *fds],
-                stdin=subprocess.DEVNULL,
-                stdout=2,
-                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,
-            )
+            self.process = self._launch(theirs.fileno(), fds)
         self._connection = Connection(ours.detach())
         self._connection.send((serve, arguments))
         self._end: Abort | None = None
@@ -71,6 +64,16 @@ class Worker:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+
+    def _launch(self, line: int, fds: Iterable[int]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(line)],
+            pass_fds=[line, *fds],
+            stdin=subprocess.DEVNULL,
+            stdout=2,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,
+        )
 
     def _receive(self) -> Any:
         if self._end is None:
@@ -105,7 +108,8 @@ class Line:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL if at_once else 0)
 
 
-def _main(fd: int) -> None:
+def work(fd: int) -> None:
+    """A worker's whole life, given its end of the line."""
     line = Line(fd)
     line.die_with_tree(at_once=True)
     try:
@@ -119,4 +123,4 @@ def _main(fd: int) -> None:
 
 
 if __name__ == "__main__":
-    _main(int(sys.argv[1]))
+    work(int(sys.argv[1]))

@@ -41,6 +41,7 @@ _TROUBLES = {
 
 def drive(line: Line, job: Job) -> None:
     loop = _Loop(job)
+    gc.freeze()  # Or the tree would wait for all of Numba to be collected as this process ends.
     with blaming(job.limb.name, str(job.limb.spec.host)):
         connection = Connection(job.limb)
         signal.signal(signal.SIGTERM, loop.terminate)

@@ -45,7 +45,7 @@ def keyboard():
 
 
 @pytest.fixture
-def robot(write):
+def robot(write, forked_workers):
     """The protocol simulator, with `lab.yaml` as its cell."""
     rig = load_cell("peg_in_hole", {"arm": "fr3"}).rig
     with Simulator(rig, Scene({}, 0.3), Dice(0), torque_unit="N-mm") as simulator:

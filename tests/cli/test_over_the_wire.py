@@ -74,7 +74,7 @@ RUN += ["--skills", "skills.py", "--out", "run"]
 
 
 @pytest.fixture
-def simulator(write):
+def simulator(write, forked_workers):
     cell, dice = load_cell("peg_in_hole"), Dice(0)
     with Simulator(cell.rig, draw_scene(cell.objects, cell.friction, dice), dice) as simulator:
         write(lab_yaml=CELL % simulator.host, skills_py=SKILLS)

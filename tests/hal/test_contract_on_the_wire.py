@@ -12,7 +12,7 @@ from tactree.hal.rehearsal.simulator import Simulator
 from tactree.hal.sim.objects import Scene
 from tactree.testing import contract
 
-pytestmark = pytest.mark.wire
+pytestmark = [pytest.mark.wire, pytest.mark.usefixtures("forked_workers")]
 CELL = load_cell("peg_in_hole", {"arm": "fr3"})
 
 

@@ -172,7 +172,7 @@ def test_a_point_lands_in_a_cropped_picture_where_its_intrinsics_say(view):
 
 
 @pytest.mark.wire
-def test_on_a_franka_each_frame_carries_the_pose_from_which_it_was_taken(spec):
+def test_on_a_franka_each_frame_carries_the_pose_from_which_it_was_taken(spec, forked_workers):
     with Simulator(Rig({"arm": ArmSpec("fr3")}), Scene({}, 0.3), Dice(0)) as simulator:
         rig = Rig({**simulator.rig.devices, "eye": spec})
         with FrankaRobot(rig) as robot:

@@ -108,7 +108,7 @@ class Lab:
 
 
 @pytest.fixture
-def lab(tmp_path):
+def lab(tmp_path, forked_workers):
     with ExitStack() as opened:
         yield lambda wrist=True, **options: Lab(tmp_path, opened, wrist, **options)
 

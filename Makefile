@@ -1,21 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
+INSTALL ?= $(BIN)/pip install
+# Each core has a test to run, so a library's own threads would only spin in the others' way.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+WARM_UPS := warm-simulation warm-rehearsal warm-libraries
 
-.PHONY: demo test lint compile
+# The tests start hundreds of processes, which all import the same modules.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint compile $(WARM_UPS)
 
 demo: .venv/installed
 	$(BIN)/tactree run assemble
 
 # The tests that run in real time get a round of their own, so that the others cannot starve them.
+# It collects only the files that speak of the wire, which spares it importing PyTorch.
 test: compile
 	$(PYTEST) -m "not wire"
-	$(PYTEST) -m wire
+	$(PYTEST) -m wire $$(grep -rlw --include='test_*.py' wire tests | sort)
 
-# Once, rather than in each of the hundreds of processes that the tests start.
-compile: .venv/installed
-	$(BIN)/python -m compileall -q tactree
-	$(BIN)/python -m tests.warm_up
+compile: $(WARM_UPS)
+
+$(WARM_UPS): warm-%: .venv/installed
+	$(BIN)/python -m tests.warm_up $*
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -25,5 +32,5 @@ lint: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(INSTALL) --quiet --editable ".[dev]"
 	touch $@

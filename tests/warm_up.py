@@ -1,8 +1,29 @@
-"""Compiles every kernel into Numba's cache, so that no test and none of its processes has to."""
+"""Compiles kernels and bytecode into their caches, so that no test or test process has to.
+
+Each part is a run of its own, so that several can share the cores. None needs OpenGL.
+"""
+
+import sys
+from importlib import import_module
 
 import tactree
+from tests.conditions import BY_FEEL
+
+
+def simulation():
+    tactree.load("assemble", settings=BY_FEEL).run(time_limit=0.05)
+    # To the end, since the pads' kernels are compiled anew once there are several contacts.
+    tactree.load("carry").run()
+
+
+def rehearsal():
+    tactree.rehearse(tactree.load("assemble", settings=BY_FEEL)).run(time_limit=0.05)
+
+
+def libraries():
+    for name in "torch._dynamo", "stable_baselines3", "onnxscript", "sklearn.ensemble":
+        import_module(name)
+
 
 if __name__ == "__main__":
-    task = tactree.load("assemble")
-    for each in task, tactree.rehearse(task):
-        each.run(time_limit=0.05)
+    globals()[sys.argv[1]]()

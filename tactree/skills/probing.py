@@ -25,7 +25,7 @@ from tactree.perception.surface.model import Surface
 from tactree.skills.contact import refuse_over_limit
 from tactree.skills.model import background, skill
 from tactree.skills.motion import where
-from tactree.skills.touching import Descent, touch, travel
+from tactree.skills.touching import RAISE_TOP, Descent, touch, travel
 
 Touches = Annotated[int, Range(min=1, max=400)]
 Approach = Annotated[Speed, Range(above=0, max=0.03)]
@@ -59,7 +59,7 @@ async def probe_surface(
     tip_radius: NonNegative[Length] = 0.0,
     most: Touches = 150,
     touches: Touches | None = None,
-    speed: Approach = 0.025,
+    speed: Approach = 0.018,
     force: Annotated[Force, Range(min=2)] = 6.0,
 ) -> Surface:
     """Touch a surface from above where that tells most, until its shape is known, and return it.
@@ -74,7 +74,7 @@ async def probe_surface(
         tip_radius: Of a ball that ends at the tool point. Each touch then feels the slope too.
         most: Fail if this many touches do not get there.
         touches: Make just this many, however accurate the result.
-        speed: Near the surface. Where the map rules out a contact, 40% more.
+        speed: Near the surface. Where the map rules out a contact, twice this, up to 35 mm/s.
         force: How hard a touch presses.
     """
     from tactree.perception.surface.exploring import Explorer
@@ -176,4 +176,4 @@ def _check_box(arm: Arm, low: Array, high: Array) -> None:
 def _check_headroom(contact: Contact, top: float) -> None:
     if contact.touch is not None and (height := contact.touch[2]) > top - _HEADROOM:
         cause = f"the surface rises to {height * 1e3:.0f} mm, and the box to {top * 1e3:.0f} mm"
-        raise Failure("bad_area", f"{cause}; raise the top of the box until it clears everything")
+        raise Failure("bad_area", f"{cause}; {RAISE_TOP}")

@@ -22,7 +22,10 @@ _SOFT = 1500.0
 """N/m. With a stiffer spring, a long tool rings when it meets a slope."""
 _GLIDE_RATE, _GLIDING = 20.0, 22
 """1/s, and the ticks that it takes to all but arrive."""
-_HASTE = 1.4
+_HASTE, _FASTEST = 2.0, 0.035
+"""How much faster the tool sinks where no contact is expected, up to m/s that do no damage."""
+_CROSSING = 0.1
+"""m/s at which the side of a probe meets a rigid slope with under 20 N. No map rules out a peak."""
 _FIRST_SIGN = 0.2
 """The share of the touch's force at which the descent stops."""
 _TARING, _FEELING = 0.15, 0.25
@@ -39,6 +42,7 @@ _BRUSHING = 8.0
 """N that stop a move between two touches."""
 _MOST_PHANTOMS = 8
 """False alarms in one descent, after which the force cannot be trusted."""
+RAISE_TOP = "raise the top of the box until it clears everything"
 
 
 async def travel(arm: Arm, pose: Pose) -> None:
@@ -54,7 +58,7 @@ class Descent:
     speed: float
     force: float
     ceiling: float = math.inf
-    """Down to this height no contact is expected, and the tool goes 40% faster."""
+    """Down to this height no contact is expected, and the tool goes faster."""
 
 
 async def descend(arm: Arm, descent: Descent) -> Wrench | None:
@@ -81,7 +85,7 @@ async def descend(arm: Arm, descent: Descent) -> Wrench | None:
 
 async def touch(arm: Arm, descent: Descent, tip_radius: float) -> Contact | None:
     """Go there, touch and rise. Returns the contact, if there was one."""
-    await travel(arm, descent.above)
+    await _cross(arm, descent.above)
     if (felt := await descend(arm, descent)) is None:
         await travel(arm, descent.above)
         return None
@@ -95,6 +99,16 @@ async def leave(arm: Arm, normal: Array, top: float) -> None:
     await _glide(arm, _CLEARANCE * normal)
     clear = arm.state.pose
     await travel(arm, clear.shifted((0, 0, max(top - clear.z, 0))))
+
+
+async def _cross(arm: Arm, pose: Pose) -> None:
+    """Through space that ought to be free, slowly enough that it need not be."""
+    try:
+        await move_to(arm, pose=pose, speed=_CROSSING, force=_BRUSHING)
+    except Failure as failure:
+        if failure.reason != "blocked":
+            raise
+        raise Failure("bad_area", f"on the way across, {failure.message}; {RAISE_TOP}") from None
 
 
 async def _glide(arm: Arm, offset: Array) -> None:
@@ -114,8 +128,9 @@ async def _glide(arm: Arm, offset: Array) -> None:
 async def _until_pushed(arm: Arm, descent: Descent, free: deque[Array]) -> bool:
     """`free` gathers the wrenches on the way."""
     height, speed, late = max(arm.state.pose.z, descent.floor), 0.0, 0
+    hasty = min(_HASTE * descent.speed, _FASTEST)
     while late < _CATCH_UP:
-        wanted = descent.speed * (_HASTE if height > descent.ceiling else 1)
+        wanted = hasty if height > descent.ceiling else descent.speed
         wanted = min(wanted, arm.limits.speed, math.sqrt(2 * _GENTLY * (height - descent.floor)))
         speed += np.clip(wanted - speed, -2 * _GENTLY * TICK, _GENTLY * TICK)
         height = max(height - speed * TICK * arm.limits.pace, descent.floor)

@@ -122,3 +122,21 @@ def test_a_cloud_in_the_wrong_unit_is_refused(tmp_path):
     cloud = write_cloud(tmp_path / "c.csv", scale=1000)
     [problem] = tactree.check("map_surface", settings={"cell.surface": cloud})
     assert "give its unit" in str(problem)
+
+
+def test_a_rigid_surface_is_met_gently_before_the_map_can_say_where_and_after(tmp_path):
+    bench, box = ramp(tmp_path, slope=0.1)
+    bench.time_limit = 120
+    bench.run(probe_surface, **box, touches=11, tip_radius=0.004)
+    assert bench.peak_force < 13.5
+
+
+def test_a_peak_off_centre_that_stands_out_of_the_box_is_not_struck(tmp_path):
+    x, y = np.mgrid[-0.1:0.1:41j, -0.1:0.1:41j].reshape(2, -1)
+    ridge = 0.06 * np.exp(-np.square((np.maximum(abs(x), abs(y)) - 0.045) / 0.015))
+    np.savetxt(tmp_path / "c.csv", np.c_[x, y, ridge], delimiter=",", header="x,y,z", comments="")
+    bench = SimBench("unknown_surface", settings={"surface": str(tmp_path / "c.csv")})
+    low, high = bench.frames["surface_low"], bench.frames["surface_high"]
+    with pytest.raises(Failure, match=r"bad_area.*raise the top"):
+        bench.run(probe_surface, corner=low, opposite=Pose((*high.position[:2], 0.05)))
+    assert bench.peak_force < 20

@@ -19,10 +19,10 @@ from tactree.hal.sim.relief import PLINTH, Relief, read_relief
 from tactree.perception.surface.exploring import Explorer
 from tactree.perception.surface.process import Kernel, Process, fit
 
-FIRST_SEED = 300_000
-"""The usual ones had a say in the margin for stopping."""
+FIRST_SEED = 400_000
+"""Earlier ones had a say in the rule for stopping."""
 
-WANTED, ORDERS, MOST = 0.99, 11, 300
+WANTED, ORDERS, ORDER_SEED, MOST = 0.99, 11, 300_000, 300
 HEADER = """\
 | Shape | Arm | Random, heights | Grid, heights | Random, slopes | Grid, slopes | Stops at | Met \
 | Peak force |
@@ -55,7 +55,7 @@ class Baseline:
     def random(self) -> float:
         """The median over random orders, each tried at counts about 8% apart."""
         counts = np.unique(np.geomspace(4, MOST, 56).round().astype(int))
-        orders = np.random.default_rng(FIRST_SEED).uniform(-1, 1, (ORDERS, MOST, 2))
+        orders = np.random.default_rng(ORDER_SEED).uniform(-1, 1, (ORDERS, MOST, 2))
         needs = [next((n for n in counts if self.enough(each[:n])), MOST) for each in orders]
         return np.median(needs)
 

@@ -15,7 +15,7 @@ from tactree.perception.surface.process import NUGGET, Kernel, Process, fit
 
 LOW, HIGH = np.array([-0.1, -0.1, 0]), np.array([0.1, 0.1, 0.1])
 PLACES = lattice(LOW, HIGH, 14)
-KERNEL = Kernel(0.08, 0.05, 0.1, 0.01)
+KERNEL = Kernel(0.08, 0.05, 0.1, 0.01, 2.0)
 
 
 def mound(places):
@@ -27,7 +27,7 @@ def mound(places):
 
 def explore(feel, accuracy=0.001):
     explorer = Explorer(LOW, HIGH)
-    while not explorer.reached(accuracy, 0.99, 0) and explorer.touches < 100:
+    while not explorer.reached(accuracy, 0.99, 0.0003) and explorer.touches < 100:
         place = explorer.next_place()
         touch = feel(place, explorer.touches)
         explorer.missed(place) if touch is None else explorer.found(place, touch)
@@ -44,10 +44,18 @@ def test_without_slopes_the_process_is_scikit_learns():
     touches[:, 3:] = np.nan
     process, lengths = Process(KERNEL, touches), np.array(KERNEL[:2])
     kernel = ConstantKernel(1) + RBF(lengths) + KERNEL.detail * RBF(lengths / 3)
+    kernel += KERNEL.trend * RBF(lengths * 3)
     peer = GaussianProcessRegressor(kernel, alpha=NUGGET, optimizer=None)
     mean, deviation = peer.fit(touches[:, :2], touches[:, 2] - process.level).predict(PLACES, True)
     assert process.mean(PLACES)[:, 0] == approx(mean + process.level, abs=1e-5)
     assert process.doubt(PLACES) == approx(deviation**2 + NUGGET, abs=1e-4)
+
+
+def test_the_covariances_on_a_lattice_are_those_of_its_places():
+    places = lattice(LOW, HIGH * (1, 2, 1), 5)
+    assert KERNEL.across(places[::5, 0], places[:5, 1]) == approx(
+        KERNEL.between(places, places, 1, 1)
+    )
 
 
 def test_a_touch_added_or_left_out_equals_a_fresh_process():
@@ -79,6 +87,37 @@ def test_a_map_has_its_stated_accuracy_and_the_true_normals():
 def test_a_stray_reading_is_found_and_replaced(when, off):
     surface = explore(lambda place, n: mound(place)[0] + (0, 0, off * (n == when), 0, 0))
     assert surface.strays == 1 and error_of(surface) < 0.001
+
+
+def test_a_steep_reading_is_kept_if_a_second_lies_on_its_plane():
+    explorer, edge = Explorer(LOW, HIGH), np.array((0.09, 0.09))
+    for place in lattice(LOW, HIGH, 5):
+        explorer.found(place, mound(place)[0])
+    explorer.found(edge, np.array((*edge, -0.05, -5, 0)))
+    explorer.found(edge, np.array((0.091, 0.09, -0.055, -5, 0)))
+    surface = explorer.surface()
+    assert surface.strays == 0 and surface.contacts[-1, 2] == -0.05
+
+
+def test_a_bump_between_the_first_touches_is_found_before_stopping():
+    def tilted(places):
+        offsets = (np.atleast_2d(places) - (-0.04, 0.03)) / 0.016
+        z = 0.02 * np.exp(-(offsets**2).sum(axis=1, keepdims=True))
+        touches = np.hstack((np.atleast_2d(places), z, -2 * z * offsets / 0.016))
+        return touches + np.outer(touches[:, 0], (0, 0, 0.1, 0, 0)) + (0, 0, 0, 0.1, 0)
+
+    surface = explore(lambda place, _: tilted(place)[0], accuracy=None)
+    assert np.corrcoef(surface.height(PLACES), tilted(PLACES)[:, 2])[0, 1] > 0.99
+
+
+def test_a_shallow_shape_gets_its_correlation_too():
+    def ripples(places):
+        x, y = np.atleast_2d(places).T
+        z = 0.001 * np.sin(40 * x) * np.cos(40 * y)
+        return np.column_stack((x, y, z, np.nan * x, np.nan * x))
+
+    surface = explore(lambda place, _: ripples(place)[0], accuracy=None)
+    assert surface.error < 0.15 * ripples(PLACES)[:, 2].std()
 
 
 def test_what_lies_round_a_hole_is_mapped_and_the_hole_is_left_out():

@@ -11,7 +11,7 @@ import numpy as np
 from tactree.core.geometry import Pose, Wrench, cross, norm
 from tactree.core.quantities import Array
 
-_STEEPEST = np.radians(80)
+_STEEPEST = np.radians(86)
 """Anything steeper is a wall, which has no one height."""
 _MOST_FRICTION = np.radians(50)
 """A force further from the normal than this is not that of one contact on the ball."""

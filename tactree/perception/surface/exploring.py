@@ -5,10 +5,14 @@ it by a matrix of rank three. So all of them are compared at once, where DIRECT 
 process about one place after another. A candidate scores its predicted deviation, times the
 variance that a touch there would remove from the whole area. The deviation alone would spend the
 touches on the border. Steep parts weigh more, since a map errs most there.
+
+No estimate of the error knows of a bump that nothing has touched. So a map that seems good enough
+is put to the test in its widest gaps, and the probing goes on if those touches raise the estimate.
 """
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
 from tactree.core.quantities import Array
 from tactree.perception.surface.model import Surface, borne, lattice
@@ -30,12 +34,12 @@ _MARGIN = 1.6
 """On the estimated error, so that the true one is rarely larger. Real shapes need the most."""
 _STRAY, _AGREEING = 3.5, 0.002
 """Deviations by which a doubtful touch is off, and m within which a second confirms it."""
-_CLIFF = np.tan(np.radians(72))
-"""A doubtful touch on a slope as steep as this is taken for one on a wall."""
 _REACH = 3.0
 """The surface may reach to where a contact is this many times as far off as a miss."""
 _WIDEST_GAP = 0.2
 """As a share of the area's side: how far from every touch a place may be written off as empty."""
+_TESTED_GAP = 0.1
+"""Likewise, how far from every touch a place on a finished map may be."""
 
 
 class Explorer:
@@ -56,6 +60,8 @@ class Explorer:
         self._solid: NDArray[np.bool_] = np.ones(len(self._places), bool)
         self._possible = self._solid
         """Where the surface probably is, and where it may be."""
+        self._testing = False
+        """Whether the map seemed good enough when that was last asked."""
         self.touches = self.strays = 0
 
     def next_place(self) -> Array:
@@ -71,26 +77,29 @@ class Explorer:
             return self._gaps
         if self._unexplored.any():
             return np.where(self._unexplored, self._gaps, 0.0)
+        untried = self._solid & (self._gaps > 0)
+        if self._testing and self._untested.any():
+            cleared = cdist(self._places, self._places[self._untested]) <= _TESTED_GAP * self._side
+            return np.where(untried, cleared @ self._gaps[self._untested], -1.0)
         slopes = np.gradient(self._heights.reshape(_ACROSS, -1), *self._size / _ACROSS)
         steepness = np.square(slopes).sum(axis=0).ravel() + 1e-12
         weights = self._possible * np.sqrt(_FLAT_WEIGHT + steepness / steepness.mean())
         variances = self._covariances.diagonal().clip(0)
         removed = weights @ np.square(self._covariances) / (variances + NUGGET)
         scores = removed * np.sqrt(variances * weights)
-        return np.where(self._solid & (self._gaps > 0), scores, -1.0)
+        return np.where(untried, scores, -1.0)
 
     def found(self, place: Array, touch: Array | None) -> None:
         """`touch` is x, y, z, dz/dx and dz/dy of the contact under `place`, or None on a wall."""
         process, earlier = self._process, self._note(place)
-        if touch is None or (earlier is not None and np.hypot(*touch[3:]) > _CLIFF):
+        if touch is None:
             self._forget(earlier)
             self._survey()
             return
         if process is None:
             self._rebuild(touch[None])
         elif earlier is not None:
-            agrees = abs(process.touches[earlier, 2] - touch[2]) < _AGREEING
-            if agrees:
+            if _agree(process.touches[earlier], touch):
                 self._confirmed[earlier] = True
                 return
             self._discard(earlier)
@@ -113,13 +122,18 @@ class Explorer:
         return self._process is None and bool(self._gaps.max() <= _WIDEST_GAP * self._side)
 
     def reached(self, accuracy: float | None, correlation: float, finest: float) -> bool:
-        """Whether the error is within `accuracy`, or else what `correlation` or `finest` allows."""
+        """Whether the error is within `accuracy`, or else what `correlation` allows.
+
+        Heights that spread by less than `finest` count as flat, and that error will do for them.
+        """
+        self._testing = False
         if len(self._visits) < _FEWEST or self._unexplored.any() or self._doubtful() is not None:
             return False
         if accuracy is None:
             spread = self._heights[self._solid].std()
-            accuracy = max(spread * np.sqrt(1 - correlation**2), finest)
-        return self.error <= accuracy
+            accuracy = finest if spread < finest else spread * np.sqrt(1 - correlation**2)
+        self._testing = bool(self.error <= accuracy)
+        return self._testing and not self._untested.any()
 
     @property
     def error(self) -> float:
@@ -165,6 +179,10 @@ class Explorer:
     def _unexplored(self) -> NDArray[np.bool_]:
         return ~self._solid & (self._gaps > _WIDEST_GAP * self._side)
 
+    @property
+    def _untested(self) -> NDArray[np.bool_]:
+        return self._solid & (self._gaps > _TESTED_GAP * self._side)
+
     def _note(self, place: Array) -> int | None:
         """Count a try, and return the number of an earlier touch at that place."""
         self.touches += 1
@@ -207,7 +225,9 @@ class Explorer:
             self._kernel = fit(self._kernel, touches, self._side, 3 if len(touches) < _SMALL else 1)
         self._process = Process(self._kernel, touches)
         rows = self._process.explained(self._places)
-        self._covariances: Array = self._kernel.between(self._places, self._places, 1, 1)
+        self._covariances: Array = self._kernel.across(
+            self._places[::_ACROSS, 0], self._places[:_ACROSS, 1]
+        )
         self._covariances -= rows.T @ rows
         self._heights: Array = self._process.innovations @ rows
 
@@ -217,3 +237,9 @@ class Explorer:
         self._possible = borne(self._places, visits, self._misses, reach=_REACH)
         if self._process:
             self._left_out = self._process.left_out()
+
+
+def _agree(first: Array, second: Array) -> bool:
+    """Whether one touch lies on the other's tangent plane. On a steep side, heights differ more."""
+    normal = np.append(-np.nan_to_num(second[3:]), 1)
+    return bool(abs((first - second)[:3] @ normal) < _AGREEING * np.linalg.norm(normal))

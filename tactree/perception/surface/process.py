@@ -1,8 +1,9 @@
 """A Gaussian process over a surface's height, which learns from heights and slopes alike.
 
-The kernel is a squared exponential, plus a weaker one a third as long for the detail:
+The kernel is a squared exponential, plus one a third as long for the detail, and one three times as
+long for the trend. With r = |(a − b) / lengths|:
 
-    k(a, b) = variance × (1 + exp(−r²/2) + detail × exp(−9 r²/2)),   r = |(a − b) / lengths|
+    k(a, b) = variance × (1 + exp(−r²/2) + detail × exp(−9 r²/2) + trend × exp(−r²/18))
 
 The 1 stands for the unknown mean height. A slope is a derivative of the height, so its covariances
 are derivatives of k. The variance that fits best has a closed form, so the matrices leave it out.
@@ -10,6 +11,7 @@ are derivatives of k. The variance that fits best has a closed form, so the matr
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,18 +20,22 @@ from scipy.linalg.lapack import dtrtri
 
 from tactree.core.quantities import Array
 
-_FINE = 3.0
+_RATES = 1.0, 9.0, 1 / 9
+"""What r² is multiplied by in each term."""
+_FAINT = -60.0
+"""The least exponent. Numbers that underflow are slow to compute with."""
 NUGGET = 1e-4
 """The share of the variance that no smooth surface explains."""
 _TILT = 0.5
 """How much less a slope is trusted for being steep: at 45°, its variance grows by this share."""
 _UNKNOWN = 1e8
 """The variance of a slope that was not felt."""
-_USUAL = np.array((0.4, 0.4, 0.08, 0.1))
-_DOUBT = np.array((0.4, 0.4, 1.5, 1.5))
+_USUAL = np.array((0.65, 0.65, 0.05, 0.3, 1.0))
+_DOUBT = np.array((0.4, 0.4, 1.5, 1.5, 2.5))
 """The log-normal prior of a `Kernel`, with its lengths as shares of the area's mean side."""
-_STEPS = np.array((0.15, 0.15, 0.7, 0.7))
-"""By how much the search moves the logarithm of each."""
+_STEPS = np.vstack((np.diag((0.15, 0.15, 0.7, 0.7, 1.0)), (-1.1, -1.1, 0, 0, 2.0)))
+"""By how much the search moves their logarithms. The last step hands each term's job to the next
+longer one: small steps would not get there from a kernel that takes a narrow bump for noise."""
 
 
 class Kernel(NamedTuple):
@@ -38,25 +44,42 @@ class Kernel(NamedTuple):
     detail: float
     roughness: float
     """The variance of a felt slope about the smooth surface's, as a share of the latter's own."""
+    trend: float = 0.0
 
     @classmethod
     def usual(cls, side: float) -> Kernel:
-        return cls(*(_USUAL * (side, side, 1, 1)).tolist())
+        return cls(*(_USUAL * (side, side, 1, 1, 1)).tolist())
 
     @property
     def prior(self) -> float:
         """The variance of a height before any touch."""
-        return 2 + self.detail
+        return 2 + self.detail + self.trend
+
+    @property
+    def _terms(self) -> Iterator[tuple[float, float]]:
+        return zip((1.0, self.detail, self.trend), _RATES, strict=True)
+
+    def across(self, x: Array, y: Array) -> Array:
+        """Covariances of the heights on a lattice, where each term is a product of the axes'."""
+        scaled = x / self.length_x, y / self.length_y
+        squares = [np.subtract.outer(axis, axis) ** 2 for axis in scaled]
+        covariances = np.ones((len(x) * len(y),) * 2)
+        for weight, rate in self._terms:
+            along_x, along_y = (np.exp(np.maximum(-rate / 2 * each, _FAINT)) for each in squares)
+            covariances += np.kron(weight * along_x, along_y)
+        return covariances
 
     def between(self, a: Array, b: Array, rows: int = 3, columns: int = 3) -> Array:
         """Covariances between places. Each has its height alone (1), or its slopes too (3)."""
         lengths = self.length_x, self.length_y
         gaps = [np.subtract.outer(a[:, i], b[:, i]) / lengths[i] for i in (0, 1)]
-        broad = np.exp(-(gaps[0] ** 2 + gaps[1] ** 2) / 2)
-        fine = self.detail * np.maximum(broad, 1e-6) ** _FINE**2
+        exponent = (gaps[0] ** 2 + gaps[1] ** 2) / -2
+        terms = [
+            weight * np.exp(np.maximum(rate * exponent, _FAINT)) for weight, rate in self._terms
+        ]
+        plain, first, second = np.tensordot(np.vander(_RATES, increasing=True), terms, (0, 0))
         blocks = np.empty((len(a), rows, len(b), columns))
-        blocks[:, 0, :, 0] = 1 + broad + fine
-        first, second = broad + _FINE**2 * fine, broad + _FINE**4 * fine
+        blocks[:, 0, :, 0] = 1 + plain
         for i in range(1, rows):
             blocks[:, i, :, 0] = gaps[i - 1] * first / -lengths[i - 1]
         for j in range(1, columns):
@@ -129,7 +152,7 @@ class Process:
 
 
 def fit(start: Kernel, touches: Array, side: float, rounds: int) -> Kernel:
-    """Climb towards the most probable kernel, by one step along each of its numbers a round."""
+    """Climb towards the most probable kernel, by trying each of the steps once a round."""
     readings, usual = _readings(touches, touches[:, 2].mean()), np.log(Kernel.usual(side))
 
     def cost(logs: Array) -> float:
@@ -143,7 +166,7 @@ def fit(start: Kernel, touches: Array, side: float, rounds: int) -> Kernel:
     least = cost(best)
     for _ in range(rounds):
         before = least
-        for step in np.diag(_STEPS):
+        for step in _STEPS:
             for trial in best + step, best - step:
                 if (found := cost(trial)) < least:
                     best, least = trial, found

@@ -101,7 +101,7 @@ def test_a_steep_reading_is_kept_if_a_second_lies_on_its_plane():
 
 def test_a_bump_between_the_first_touches_is_found_before_stopping():
     def tilted(places):
-        offsets = (np.atleast_2d(places) - (-0.04, 0.03)) / 0.016
+        offsets = (np.atleast_2d(places) - (-0.02, -0.03)) / 0.016
         z = 0.02 * np.exp(-(offsets**2).sum(axis=1, keepdims=True))
         touches = np.hstack((np.atleast_2d(places), z, -2 * z * offsets / 0.016))
         return touches + np.outer(touches[:, 0], (0, 0, 0.1, 0, 0)) + (0, 0, 0, 0.1, 0)

@@ -34,8 +34,11 @@ _SETTLING = 0.2
 """s for which the pads creep after the fingers have stopped."""
 _LOWEST = 0.012
 """m above the part's underside. The fingers then clear the table by 3.5 mm."""
-_WEDGING = 28.0
-"""N on the hand, at which the fingers let go. On a pointed top, they could push with over 40 N."""
+_WEDGING = 15.0
+"""N on the hand, at which the fingers let go. On a pointed top, they could push with over 40 N.
+
+The table bears the part's weight on top of this, and the wrist cannot feel that yet.
+"""
 _PATIENCE = 5.0
 """s"""
 _ALOFT = 0.005

@@ -43,6 +43,16 @@ def test_a_model_from_tables_bears_a_new_day_s_drift_and_another_column_order(ta
     assert refused.status == 2 and 'no column "a_1"' in refused.err
 
 
+def test_an_empty_hand_or_a_dead_sensor_is_never_judged_to_hold(tactree):
+    path = Path("monday.csv")  # Now the grasps that hold are the even ones, as zeros are.
+    rows = [line.split(",", 2) for line in path.read_text().splitlines()]
+    path.write_text("".join(f"{a},{dict(['01', '10']).get(b, b)},{c}\n" for a, b, c in rows))
+    tactree(f"{LEARN} monday.csv")
+    even, noise = np.full(10, 3000.0), np.random.default_rng(0).normal(0, 2, 10)
+    held, *empty = GraspModel.load(Path("m.onnx")).risks([even, np.zeros(10), noise])
+    assert held < 0.5 and empty == [1, 1]
+
+
 def test_a_column_that_is_no_taxel_is_named_in_the_report(tactree):
     path = Path("monday.csv")
     path.write_text(path.read_text().replace("a_5", "after_lift"))

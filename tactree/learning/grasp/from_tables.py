@@ -18,6 +18,8 @@ from tactree.perception.grasp.model import THRESHOLD, GraspModel
 
 MAX_GRASPS, MAX_READINGS = 50_000, 5_000_000
 """To learn from. Validation then takes some minutes."""
+_SILENT = 0.25
+"""The share of the faintest grasp that held, below which a hand is taken to feel nothing."""
 
 
 def learn(
@@ -33,7 +35,9 @@ def learn(
     examples, channels, digests = read_examples(paths, label, group, patterns)
     notes = {"source": "tables", "label": label, "grouped_by": group, "digests": digests}
     methods = table_methods(fingers_of(channels), seed, jobs)
-    return train(examples, methods, out, {"channels": channels}, notes, Place(str(paths[0])))
+    faintest = min(np.abs(examples.grasps[~examples.slipped]).max(axis=1), default=0)
+    inputs = {"channels": channels, "silence": _SILENT * float(faintest)}
+    return train(examples, methods, out, inputs, notes, Place(str(paths[0])))
 
 
 def read_examples(

@@ -33,6 +33,8 @@ class GraspModel:
     """(taxels, 3), in m: the pads that a model of contacts knows."""
     grip: float
     """N. The grip that a model of contacts knows."""
+    silence: float
+    """A table's row with no reading larger than this is an empty hand, or a dead sensor."""
 
     @staticmethod
     def load(path: Path | None = None) -> GraspModel:
@@ -45,7 +47,10 @@ class GraspModel:
         """From 0 to 1. They rank grasps, and are no calibrated chances."""
         batches = (grasps[start : start + _BATCH] for start in range(0, len(grasps), _BATCH))
         rows = (self.view.rows(batch).astype(np.float32) for batch in batches)
-        return np.concatenate([self.file.run("risk", features=each)[:, 0] for each in rows])
+        risks = np.concatenate([self.file.run("risk", features=each)[:, 0] for each in rows])
+        if self.channels:  # No example is like these, so the classifier's answer would be chance.
+            risks[np.abs(grasps).max(axis=1) <= self.silence] = 1
+        return risks
 
     def check_pads(self, pads: Fingertips) -> None:
         """Raises `InputError` unless the model was trained on pads like these."""
@@ -66,7 +71,8 @@ def _read(path: Path, _modified: int) -> GraspModel:
     try:
         about = file.about
         view, channels = from_description(about["view"]), tuple(map(str, about["channels"]))
-        model = GraspModel(file, view, channels, np.array(about["taxels"]), float(about["grip"]))
+        taxels, grip = np.array(about["taxels"]), float(about["grip"])
+        model = GraspModel(file, view, channels, taxels, grip, float(about.get("silence", 0)))
         # This also does the work that the first grasp would otherwise wait for.
         model.risks([np.ones(len(channels) or (1, 6))])
     except Exception:  # ONNX Runtime's errors share no narrower base.

@@ -25,9 +25,10 @@ do:
                     except:
                       missed_grasp: [succeed]
   - holding
+  # A slip does not halt the lift: fingers that stop over a pointed part wedge it into the table.
+  - retract: {by: 100 mm, force: 35 N}
   - monitor:
       watch:
         - holding: {name: still_holding}
       do:
-        - retract: {by: 100 mm, force: 35 N}
         - wait: {for: 0.5 s}

@@ -22,6 +22,8 @@ from tactree.learning.material.training import learn
 from tactree.runs.evaluation import wilson_interval
 
 SEED = 100_000
+SORTING_SEED = 200_000
+"""The limit of the unknown was chosen with the seeds from 100,000 in view."""
 TIP = 0.005
 """m. The radii of the probe's tip and a ridge's crest, together."""
 
@@ -38,7 +40,7 @@ def true_roughness(height: float, pitch: float) -> float:
 
 def sort(trials: int = 490) -> None:
     task, outcomes, errors = tactree.load("sort_by_touch"), Counter(), []
-    for seed in range(SEED, SEED + trials):
+    for seed in range(SORTING_SEED, SORTING_SEED + trials):
         result = task.run(seed)
         felt = result.variables.get("material")
         wrong = "misnamed" if felt else "refused"
@@ -53,7 +55,7 @@ def sort(trials: int = 490) -> None:
     print("errors of stiffness, friction, roughness and grain, at the median and 95th percentile:")
     print(np.quantile(errors, (0.5, 0.95), axis=0).round(3))
     task = tactree.load("sort_by_touch", settings={"cell.stranger": "true"})
-    strangers = task.evaluate(trials // 2, seed=SEED, jobs=1)
+    strangers = task.evaluate(trials // 2, seed=SORTING_SEED, jobs=1)
     print(f"strangers refused: {rate(strangers.successes, strangers.trials)}")
 
 

@@ -15,7 +15,6 @@ from tactree.perception.material_features import Layout, Touch
 from tactree.perception.models import SHIPPED, load_arrays, save_arrays
 
 KIND = "material"
-_RULES = ("rule", "with_offsets", "by_properties")
 _LENIENCE = 1.5
 """Where two rules may refuse a touch, one is eased, or their false alarms would add up."""
 _CERTAIN = 50.0
@@ -75,6 +74,22 @@ def log_chances(margins: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
+class Envelopes:
+    """For each class, an ellipsoid of physical properties that holds nearly all its touches."""
+
+    centres: Array
+    reaches: Array
+
+    def strangeness(self, rows: Array, classes: NDArray[np.intp]) -> Array:
+        """The properties are the last features of a row."""
+        offsets = rows[:, -self.centres.shape[1] :] - self.centres[classes]
+        return np.asarray(np.linalg.norm(offsets / self.reaches[classes], axis=1))
+
+
+_PARTS = {"rule": Rule, "with_offsets": Rule, "by_properties": Envelopes}
+
+
+@dataclass(frozen=True, eq=False)
 class MaterialModel:
     classes: list[str]
     layout: Layout
@@ -84,8 +99,8 @@ class MaterialModel:
     training: Mapping[str, Any]
     with_offsets: Rule | None = None
     """For raw counts: a rule that did better than `rule` by using their offsets too."""
-    by_properties: Rule | None = None
-    """For the arm's recordings: a rule of physical properties alone, to tell strangers by.
+    by_properties: Envelopes | None = None
+    """For the arm's recordings: what to tell strangers by.
 
     `rule` heeds only what parts the known materials, and overlooks other differences.
     """
@@ -112,7 +127,7 @@ class MaterialModel:
 
     def save(self, path: Path) -> None:
         about = {"kind": KIND, "classes": self.classes, "families": self.families}
-        rules = {name: rule for name in _RULES if (rule := getattr(self, name))}
+        rules = {name: rule for name in _PARTS if (rule := getattr(self, name))}
         arrays = {f"{name}/{k}": v for name, rule in rules.items() for k, v in vars(rule).items()}
         save_arrays(
             path, {**about, "layout": asdict(self.layout), "training": self.training}, arrays
@@ -126,9 +141,9 @@ def load_material(path: Path | None) -> MaterialModel:
 
     try:
         rules = {
-            name: Rule(*(arrays[f"{name}/{each.name}"] for each in fields(Rule)))
-            for name in _RULES
-            if f"{name}/mean" in arrays
+            name: part(*(arrays[f"{name}/{each.name}"] for each in fields(part)))
+            for name, part in _PARTS.items()
+            if f"{name}/centres" in arrays
         }
         classes, layout, families = about["classes"], Layout(**about["layout"]), about["families"]
         return MaterialModel(classes, layout, families, training=about["training"], **rules)

@@ -9,7 +9,8 @@ import numpy as np
 from tactree.core.quantities import Array
 from tactree.learning.material.calibration import HeldOut
 from tactree.learning.material.discriminant import Discriminant
-from tactree.learning.material.selection import Choice, choose, joined, validate, with_offsets
+from tactree.learning.material.envelopes import fit_envelopes, refused_when_left_out
+from tactree.learning.material.selection import Choice, choose, joined, with_offsets
 from tactree.learning.scoring import Scores
 from tactree.learning.validation import Indices
 from tactree.perception.material_features import PROPERTIES
@@ -25,20 +26,22 @@ def fit_rules(
     classifier: str,
     *,
     untared: bool,
-) -> tuple[tuple[str, ...], dict[str, Rule], dict[str, Any]]:
+) -> tuple[tuple[str, ...], dict[str, Any], dict[str, Any]]:
     """The families in use; the rules, as `MaterialModel` names them; and what validation found."""
     choices = {"rule": (main := choose(features, labels, offsets=untared))}
     if untared and (risky := with_offsets(features, labels, main)):
         choices["with_offsets"] = risky
-    if PROPERTIES in features:
-        choices["by_properties"] = validate(features[PROPERTIES], labels, (PROPERTIES,), 1.0)
     # Each rule's families are the last of these.
     families = choices.get("with_offsets", main).families
-    width, rules, held = joined(features, families).shape[1], {}, {}
+    width, held = joined(features, families).shape[1], {}
+    rules: dict[str, Any] = {}
     for name, choice in choices.items():
         rule, held[name] = _fit(joined(features, choice.families), labels, choice, classifier)
         rules[name] = _widened(rule, width)
-    sharper = held.get("with_offsets")
+    sharper, refused = held.get("with_offsets"), held["rule"].refused
+    if PROPERTIES in features:
+        rules["by_properties"] = fit_envelopes(features[PROPERTIES], labels)
+        refused = refused_when_left_out(features[PROPERTIES], labels)
     found = {
         "penalty": held["rule"].penalty,
         "features": width,
@@ -47,7 +50,7 @@ def fit_rules(
             labels, held["rule"].answers, tuple(classes), averaged=True
         ).summary(),
         "accuracy_with_offsets": sharper and float(np.mean(sharper.answers == labels)),
-        "refused": held.get("by_properties", held["rule"]).refused,
+        "refused": refused,
     }
     return families, rules, found
 

@@ -49,7 +49,7 @@ def choose(features: Mapping[str, Array], labels: Indices, *, offsets: bool) -> 
     """`offsets` says that the channels are far from zero, so that `level` may drift."""
 
     def tried(families: tuple[str, ...], share: float) -> Choice:
-        return validate(joined(features, families), labels, families, share)
+        return _validate(joined(features, families), labels, families, share)
 
     def better(old: Choice, new: Choice) -> Choice:
         gains = old.losses - new.losses
@@ -71,12 +71,12 @@ def choose(features: Mapping[str, Array], labels: Indices, *, offsets: bool) -> 
 def with_offsets(features: Mapping[str, Array], labels: Indices, steady: Choice) -> Choice | None:
     """The same with the channels' levels in front, if that is surer or makes fewer mistakes."""
     families = ("level", *steady.families)
-    risky = validate(joined(features, families), labels, families, steady.share)
+    risky = _validate(joined(features, families), labels, families, steady.share)
     helps = risky.accuracy >= steady.accuracy and risky.losses.sum() < steady.losses.sum()
     return risky if helps and steady.losses.mean() > _FLAWLESS else None
 
 
-def validate(rows: Array, labels: Indices, families: tuple[str, ...], share: float) -> Choice:
+def _validate(rows: Array, labels: Indices, families: tuple[str, ...], share: float) -> Choice:
     """The best shrinkage and number of dimensions for these features."""
     folds, count = folds_in_order(labels), labels.max() + 1
     sizes = sorted({min(size, count - 1) for size in _DIMENSIONS}, reverse=True)

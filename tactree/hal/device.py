@@ -5,6 +5,8 @@ back end takes the targets and delivers new states. So no call on a device ever 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
 
@@ -21,6 +23,9 @@ class Device:
         """False once a device that the cell marks `optional` is absent or lost."""
         self.absence = ""
         """Why, if the back end knows."""
+
+    def conclude(self, well: bool) -> None:
+        """The run is over. Unless it ended `well`, whatever has a safe value must take it."""
 
 
 class Actuator(Device, ABC):
@@ -55,6 +60,18 @@ class Robot(ABC):
         for device in self.devices.values():
             if isinstance(device, Actuator):
                 device.hold()
+
+    @contextmanager
+    def concluding(self, *, well: bool) -> Iterator[None]:
+        """Tell every device how the run has ended, for the last steps. An error in them is ill."""
+        try:
+            for device in self.devices.values():
+                device.conclude(well)
+            yield
+        except BaseException:
+            for device in self.devices.values():
+                device.conclude(False)
+            raise
 
     def close(self) -> None:  # noqa: B027
         """Let go of whatever the back end has opened."""

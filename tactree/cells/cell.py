@@ -20,7 +20,7 @@ Frame: TypeAlias = Pose | tuple[Pose, ...]
 
 
 class MjcfName(NamedTuple):
-    kind: Literal["body", "joint", "loose part"]
+    kind: Literal["body", "joint", "slide or hinge", "loose part"]
     name: str
     place: Place
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tactree.cells.mapping import Mapped
+from tactree.cells.mechanism import Mechanism
 from tactree.cells.sorting import Sorted
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Angle, Force, Length, NonNegative, Positive
@@ -82,6 +83,7 @@ class Goal:
     """A part that no arm touches."""
     clear: Clear | None = None
     joint: JointAt | None = None
+    mechanism: Mechanism | None = None
     secure: Secure | None = None
     unbent: Unbent | None = None
     sorted: Sorted | None = None
@@ -92,6 +94,12 @@ class Goal:
     def __post_init__(self) -> None:
         if not any(vars(self).values()):
             raise ValueError("a goal must state something, such as inside, near or released")
+
+    @property
+    def worked(self) -> list[str]:
+        """The joints whose loads must be followed through the whole trial."""
+        inner = [joint for goal in (*self.all, *self.any) for joint in goal.worked]
+        return [self.mechanism.joint, *inner] if self.mechanism else inner
 
     @property
     def secured(self) -> list[str]:

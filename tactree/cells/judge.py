@@ -9,6 +9,7 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from tactree.cells.goals import Clear, Goal, Inside, JointAt, Near, Secure, Unbent
+from tactree.cells.mechanism import LOADS
 from tactree.core import units
 from tactree.core.quantities import ANGLE, FORCE, LENGTH
 from tactree.hal.sim.objects import Hole, OpenCarton, SceneObject
@@ -26,6 +27,7 @@ _DIMENSIONS = {
     **dict.fromkeys(("depth", "distance", "gap", "slip", "bend", "error"), LENGTH),
     "angle": ANGLE,
     "peak_grip": FORCE,
+    **LOADS,
 }
 
 
@@ -81,6 +83,7 @@ class _Examiner:
         faults += self.released(goal.released) if goal.released else []
         faults += self.clear(goal.clear) if goal.clear else []
         faults += self.joint(goal.joint) if goal.joint else []
+        faults += goal.mechanism.faults(self._world, self.metrics) if goal.mechanism else []
         faults += self.secure(goal.secure) if goal.secure else []
         faults += self.unbent(goal.unbent) if goal.unbent else []
         faults += goal.sorted.faults(self._world) if goal.sorted else []

@@ -1,6 +1,7 @@
 """Checking that the names by which one part of a cell refers to another lead somewhere."""
 
 from collections.abc import Collection, Mapping
+from typing import Literal
 
 from tactree.cells import faults
 from tactree.cells.cell import MjcfName
@@ -180,13 +181,18 @@ class GoalChecker:
             place = place_of(node, "mapped", "of")
             self._among(goal.mapped.of, "surface", self._named(Terrain), place)
         if goal.joint:
-            place = place_of(node, "joint", "name")
-            owner, _, joint = goal.joint.name.partition("/")
-            if joint:
-                self._among(owner, "MJCF object", self._imported, place)
-                self.mjcf_names.append(MjcfName("joint", goal.joint.name, place))
-            else:
-                self._problems.add(place, f'a joint is named "object/joint"; got {quoted(owner)}')
+            self._joint(goal.joint.name, "joint", place_of(node, "joint", "name"))
+        if goal.mechanism:
+            place = place_of(node, "mechanism", "joint")
+            self._joint(goal.mechanism.joint, "slide or hinge", place)
+
+    def _joint(self, name: str, kind: Literal["joint", "slide or hinge"], place: Place) -> None:
+        owner, _, joint = name.partition("/")
+        if joint:
+            self._among(owner, "MJCF object", self._imported, place)
+            self.mjcf_names.append(MjcfName(kind, name, place))
+        else:
+            self._problems.add(place, f'a joint is named "object/joint"; got {quoted(owner)}')
 
     def _named(self, *kinds: type) -> list[str]:
         return [name for name, it in self._objects.items() if it is None or isinstance(it, kinds)]

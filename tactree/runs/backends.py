@@ -52,6 +52,8 @@ def open_robot(cell: Cell, dice: Dice) -> Robot:
             undo.pop_all()
     for part in cell.followed_parts:
         robot.world.grip(part)
+    for joint in cell.goal.worked if cell.goal else ():
+        robot.world.joint_loads(joint)
     return robot
 
 
@@ -102,6 +104,7 @@ def _look_up_mjcf_names(cell: Cell, robot: SimulatedRobot) -> None:
     names = {
         "body": [model.body(i).name for i in range(model.nbody)],
         "joint": [model.joint(i).name for i in range(model.njnt)],
+        "slide or hinge": robot.world.slides_and_hinges,
         "loose part": robot.world.parts,
     }
     for kind, name, place in cell.mjcf_names:

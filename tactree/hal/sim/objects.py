@@ -24,6 +24,7 @@ from tactree.core.quantities import (
     Stiffness,
 )
 from tactree.hal.gripper import Gripper
+from tactree.hal.sim.joints import Hinge, Slide
 from tactree.hal.sim.relief import Relief, random_relief, read_relief
 from tactree.hal.sim.samples import Catalogue
 
@@ -263,6 +264,9 @@ class Imported(Placed):
     """The bodies of an MJCF file. Their names, and their joints', become `object/name`."""
 
     mjcf: Path
+    slides: Mapping[str, Slide] = field(default_factory=dict)
+    hinges: Mapping[str, Hinge] = field(default_factory=dict)
+    """Stops, friction and force curves for joints of the file, by name, drawn for each trial."""
 
 
 SceneObject: TypeAlias = (

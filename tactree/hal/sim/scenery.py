@@ -12,6 +12,7 @@ from tactree.core.geometry import Pose
 from tactree.hal.sim.arm_builder import placement
 from tactree.hal.sim.cartons import add_carton
 from tactree.hal.sim.contacts import PAD, RIGID
+from tactree.hal.sim.joint_builder import draw_joints
 from tactree.hal.sim.lumps import add_lump
 from tactree.hal.sim.objects import (
     Box,
@@ -45,7 +46,7 @@ def add_object(spec: mujoco.MjSpec, name: str, thing: SceneObject, dice: Dice) -
     """Add an object at `thing.at`, as a body of that name."""
     match thing:
         case Imported():
-            _add_imported(spec, name, thing)
+            _add_imported(spec, name, thing, dice)
         case Lump():
             add_lump(spec, name, thing, dice)
         case Sample():
@@ -60,10 +61,12 @@ def add_object(spec: mujoco.MjSpec, name: str, thing: SceneObject, dice: Dice) -
             _add_rigid(spec, name, thing, dice)
 
 
-def _add_imported(spec: mujoco.MjSpec, name: str, thing: Imported) -> None:
+def _add_imported(spec: mujoco.MjSpec, name: str, thing: Imported, dice: Dice) -> None:
     spec.worldbody.add_site(name=name, group=5, **placement(thing.at))
     frame = spec.worldbody.add_frame(**placement(thing.at))
     imported = mujoco.MjSpec.from_file(str(thing.mjcf))
+    for joints in (thing.slides, thing.hinges):
+        draw_joints(imported, name, joints, dice)
     _name_geoms(imported)  # The prefix then tells whose they are.
     spec.attach(imported, prefix=f"{name}/", frame=frame)
 

@@ -16,6 +16,7 @@ from tactree.hal.sim import contacts
 from tactree.hal.sim.arm_builder import FINGERS, add_arm, placement
 from tactree.hal.sim.cartons import Bends
 from tactree.hal.sim.grip import GripTruth
+from tactree.hal.sim.joint_loads import JointLoads
 from tactree.hal.sim.objects import Carton, Grip, OpenCarton, Scene
 from tactree.hal.sim.scenery import add_object, set_grip_friction
 
@@ -76,6 +77,7 @@ class World:
             # Joint damping is all there is to be implicit about, and Euler does that for less.
             spec.option.integrator = mujoco.mjtIntegrator.mjINT_EULER
         self.skins: list[Skin] = []
+        self._joint_loads: dict[str, JointLoads] = {}
         self.model: mujoco.MjModel = spec.compile()
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         self.bends = Bends(self.model, self.data, scene.objects)
@@ -148,6 +150,21 @@ class World:
 
     def joint(self, name: str) -> float:
         return float(self.data.joint(name).qpos[0])
+
+    @property
+    def slides_and_hinges(self) -> list[str]:
+        joints = map(self.model.joint, range(self.model.njnt))
+        return [joint.name for joint in joints if len(joint.qpos0) == 1]
+
+    def is_hinge(self, joint: str) -> bool:
+        return bool(self.model.joint(joint).type[0] == mujoco.mjtJoint.mjJNT_HINGE)
+
+    def joint_loads(self, joint: str) -> JointLoads:
+        """What a slide or a hinge has been through. It is kept up to date from the first call."""
+        if joint not in self._joint_loads:
+            self._joint_loads[joint] = JointLoads(self, joint)
+            self.skins.append(self._joint_loads[joint])
+        return self._joint_loads[joint]
 
     def distance_to_arms(self, name: str) -> float:
         """The gap between an object and the nearest piece of any arm; at most zero in contact."""

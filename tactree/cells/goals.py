@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tactree.cells.mapping import Mapped
 from tactree.cells.mechanism import Mechanism
@@ -72,6 +73,23 @@ class Unbent:
 
 
 @dataclass(frozen=True)
+class Each:
+    """The members of a group that are of one kind all meet a goal, and the tree counted them."""
+
+    of: str
+    that: Literal["present", "absent", "good", "oversize"] = "present"
+    """A good one is present and not oversize."""
+    goal: Goal | None = None
+    """In here, the name of any group stands for its member with the same number."""
+    counted_in: str | None = None
+    """The tree's variable that must end as their number."""
+
+    def __post_init__(self) -> None:
+        if self.goal is None and self.counted_in is None:
+            raise ValueError("each needs a goal, counted_in or both")
+
+
+@dataclass(frozen=True)
 class Goal:
     """Met when everything that it states is true."""
 
@@ -88,6 +106,9 @@ class Goal:
     unbent: Unbent | None = None
     sorted: Sorted | None = None
     mapped: Mapped | None = None
+    each: Each | None = None
+    gentle: Positive[Force] | None = None
+    """The most that the force may be, except while a held part is at a hole's press fit."""
     damage: Positive[Force] | None = None
     """The most that the peak force may be. For a cell's whole goal, 40 N unless stated."""
 

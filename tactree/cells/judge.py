@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import TYPE_CHECKING
 
-from tactree.cells.goals import Clear, Goal, Inside, JointAt, Near, Secure, Unbent
+from tactree.cells.each import faults_of_each
+from tactree.cells.goals import Clear, Each, Goal, Inside, JointAt, Near, Secure, Unbent
 from tactree.cells.mechanism import LOADS
 from tactree.core import units
 from tactree.core.quantities import ANGLE, FORCE, LENGTH
@@ -27,6 +28,7 @@ _DIMENSIONS = {
     **dict.fromkeys(("depth", "distance", "gap", "slip", "bend", "error"), LENGTH),
     "angle": ANGLE,
     "peak_grip": FORCE,
+    "search_force": FORCE,
     **LOADS,
 }
 
@@ -43,9 +45,14 @@ class Verdict:
         return not self.unmet
 
 
-def judge(goal: Goal, robot: SimulatedRobot, kept: Sequence[object] = ()) -> Verdict:
+def judge(
+    goal: Goal,
+    robot: SimulatedRobot,
+    kept: Sequence[object] = (),
+    variables: Mapping[str, object] | None = None,
+) -> Verdict:
     """`kept` holds the values that the tree ended with, for a goal that asks what it found out."""
-    examiner = _Examiner(robot, kept)
+    examiner = _Examiner(robot, kept, variables or {})
     unmet = examiner.faults(goal)
     if not _limits_damage(goal):
         unmet += examiner.damage(DAMAGE)
@@ -69,7 +76,10 @@ def _limits_damage(goal: Goal) -> bool:
 class _Examiner:
     """Each method measures one kind of goal, and returns what is wrong."""
 
-    def __init__(self, robot: SimulatedRobot, kept: Sequence[object]) -> None:
+    def __init__(
+        self, robot: SimulatedRobot, kept: Sequence[object], variables: Mapping[str, object]
+    ) -> None:
+        self._variables, self._search_force = variables, robot.search_force
         self._world, self._peak_force, self._kept = robot.world, robot.peak_force, kept
         self.metrics: dict[str, float] = {}
 
@@ -88,6 +98,8 @@ class _Examiner:
         faults += self.unbent(goal.unbent) if goal.unbent else []
         faults += goal.sorted.faults(self._world) if goal.sorted else []
         faults += goal.mapped.faults(self._world, self._kept, self.metrics) if goal.mapped else []
+        faults += self.each(goal.each) if goal.each else []
+        faults += self.gentle(goal.gentle) if goal.gentle else []
         faults += self.damage(goal.damage) if goal.damage else []
         return faults
 
@@ -152,6 +164,18 @@ class _Examiner:
         if bend <= goal.within:
             return []
         return [f"a wall of {goal.carton} was bent by {_mm(bend)}, over {_mm(goal.within)}"]
+
+    def each(self, goal: Each) -> list[str]:
+        metrics = dict(self.metrics)
+        faults = faults_of_each(goal, self._world.scene, self._variables, self.faults)
+        self.metrics = metrics  # Those of single members would drown the others.
+        return faults
+
+    def gentle(self, most: float) -> list[str]:
+        self.metrics["search_force"] = force = self._search_force
+        if force <= most:
+            return []
+        return [f"away from any press fit the force reached {force:.1f} N, over {most:g} N"]
 
     def damage(self, most: float) -> list[str]:
         if self._peak_force <= most:

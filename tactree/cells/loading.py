@@ -11,6 +11,7 @@ from tactree.cells.faults import Fault, PlacedFault
 from tactree.cells.files import find_cell, read_layers
 from tactree.cells.frames import read_frames, untaught_frames
 from tactree.cells.goals import Goal
+from tactree.cells.groups import spell_out
 from tactree.cells.mapping import boxes_of
 from tactree.controllers.limits import Limits
 from tactree.core.chance import Between
@@ -70,6 +71,8 @@ class CellReader:
         self._file, self._problems = file, problems
         self._scope = _CellScope(self._section("inputs"))
         self._mjcf_names: list[MjcfName] = []
+        self._unread: set[str] = set()
+        """The objects that have a mistake."""
 
     def read(self, path: Path, settings: Mapping[str, str]) -> Cell:
         with self._problems:
@@ -136,18 +139,19 @@ class CellReader:
         references.check_objects(objects, table, self._problems)
         for name in table.entries.keys() & self._section("devices").entries.keys():
             self._problems.add(table.key_places[name], f"a device is called {name} too; rename one")
-        return objects
+        self._unread = table.entries.keys() - objects.keys()
+        return spell_out(objects, table, self._problems)
 
     def _faults(
         self, objects: Mapping[str, SceneObject], devices: Mapping[str, DeviceSpec], backend: str
     ) -> tuple[PlacedFault, ...]:
         faults, listed = [], self._file.entries.get("faults")
-        declared = len(self._section("objects").entries) + len(self._section("devices").entries)
+        all_read = not self._unread and len(devices) == len(self._section("devices").entries)
         for node in as_list(listed) if listed else ():
             with self._problems:
                 fault = read_value(Fault, node, "a fault", self._scope)
                 faults.append(PlacedFault(fault, node.place))
-                if len(objects) + len(devices) == declared:
+                if all_read:
                     self._mjcf_names += references.check_fault(fault, node, objects, devices)
         if faults and backend == "fake":
             cure = 'write "backend: sim", or "faults: []"'
@@ -162,7 +166,7 @@ class CellReader:
     ) -> tuple[MjcfName, ...]:
         if goal is None:
             return ()
-        named = {name: objects.get(name) for name in self._section("objects").entries}
+        named = {**objects, **dict.fromkeys(self._unread)}
         declared = self._section("devices").entries
         arms = [name for name in declared if isinstance(devices.get(name), ArmSpec | None)]
         checker = references.GoalChecker(named, arms, self._problems)

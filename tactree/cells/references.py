@@ -5,7 +5,9 @@ from typing import Literal
 
 from tactree.cells import faults
 from tactree.cells.cell import MjcfName
-from tactree.cells.goals import Goal
+from tactree.cells.each import for_member
+from tactree.cells.goals import Each, Goal
+from tactree.cells.groups import members
 from tactree.core.document import Node, Table, as_list
 from tactree.core.errors import Place, suggest
 from tactree.core.problems import Problems, mistake, quoted
@@ -63,9 +65,11 @@ def check_objects(objects: Mapping[str, SceneObject], table: Table, problems: Pr
             cure = "move it up" if found.on in table.entries else suggest(found.on, earlier)
             cause = f"there is no object {quoted(found.on)} above {name}"
             problems.add(place_of(node, "on"), f"{cause}; {cure}")
+        if found and found.held and (found.at_each or found.chance < 1):
+            problems.add(place_of(node, "held"), "a held part has no at_each or chance; remove one")
         if found and found.held:
             above, place = found.held.above, place_of(node, "held")
-            if above is not None and above not in earlier:
+            if above is not None and (above not in earlier or _is_group(objects.get(above))):
                 cause = f"there is no object {quoted(above)} above {name}"
                 problems.add(place_of(node, "held", "above"), f"{cause}; {suggest(above, earlier)}")
             if not getattr(found, "mass", isinstance(found, Imported)):
@@ -77,6 +81,10 @@ def check_objects(objects: Mapping[str, SceneObject], table: Table, problems: Pr
         earlier.append(name)
 
 
+def _is_group(thing: SceneObject | None) -> bool:
+    return bool(thing and thing.at_each)
+
+
 def check_held(
     objects: Mapping[str, SceneObject],
     devices: Mapping[str, DeviceSpec],
@@ -86,7 +94,7 @@ def check_held(
     """The gripper that starts with a part can give the force that is asked of it."""
     grippers = [spec.model for spec in devices.values() if isinstance(spec, GripperSpec)]
     for name, thing in objects.items():
-        if (held := thing.held) and grippers:
+        if (held := thing.held) and grippers and name in table.entries:
             low, high = min(one.min_force for one in grippers), grippers[0].max_force
             if not low <= held.force <= high:
                 cause = f"the gripper holds with {low:g} to {high:g} N, not {held.force:g} N"
@@ -158,6 +166,8 @@ class GoalChecker:
         for key, inner in (("all", goal.all), ("any", goal.any)):
             for each, item in zip(inner, as_list(_under(node, key)), strict=False):
                 self.check(each, item)
+        if goal.each:
+            self._each(goal.each, _under(node, "each"))
         if goal.inside:
             self._body(goal.inside.part, place_of(node, "inside", "part"))
             self._among(goal.inside.of, "hole", self._holes, place_of(node, "inside", "of"))
@@ -193,6 +203,15 @@ class GoalChecker:
             self.mjcf_names.append(MjcfName(kind, name, place))
         else:
             self._problems.add(place, f'a joint is named "object/joint"; got {quoted(owner)}')
+
+    def _each(self, each: Each, node: Node) -> None:
+        if None in self._objects.values():  # It may be a group, whose members are not known.
+            return
+        groups = {name.rpartition(".")[0] for name in self._objects} - {""}
+        self._among(each.of, "group", groups, place_of(node, "of"))
+        if each.goal and each.of in groups:
+            last = len(members(each.of, self._objects)) - 1  # A shorter group lacks this one.
+            self.check(for_member(each.goal, last, self._objects), _under(node, "goal"))
 
     def _named(self, *kinds: type) -> list[str]:
         return [name for name, it in self._objects.items() if it is None or isinstance(it, kinds)]

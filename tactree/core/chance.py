@@ -39,6 +39,9 @@ class Dice:
         """An error of up to `bound`, either way."""
         return self.draw(name, Between(-bound, bound))
 
+    def happens(self, name: str, chance: float) -> bool:
+        return chance >= 1 or (chance > 0 and self.draw(name, Between(0.0, 1.0)) < chance)
+
     def stream(self, name: str) -> np.random.Generator:
         """A generator of its own, for noise."""
         return np.random.default_rng(self._source(name).getrandbits(128))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -123,11 +123,16 @@ def simulator(robot: Robot) -> SimulatedRobot:
     return robot
 
 
-def verdict(cell: Cell, robot: Robot, kept: Sequence[object] = ()) -> Verdict | None:
+def verdict(
+    cell: Cell,
+    robot: Robot,
+    kept: Sequence[object] = (),
+    variables: Mapping[str, object] | None = None,
+) -> Verdict | None:
     """What the judge makes of the scene as it stands. Only a simulated cell has a judge."""
     if cell.goal is None or not cell.simulated:
         return None
 
     from tactree.cells.judge import judge
 
-    return judge(cell.goal, simulator(robot), kept)
+    return judge(cell.goal, simulator(robot), kept, variables)

@@ -29,6 +29,7 @@ from tactree.hal.sim.relief import Relief, random_relief, read_relief
 from tactree.hal.sim.samples import Catalogue
 
 Shape: TypeAlias = Literal["square", "triangle", "pentagon", "hexagon", "round"]
+Share: TypeAlias = Annotated[float, Range(min=0, max=1)]
 _LID = 0.3
 """The share of a closed carton's height that its lid and tucked-in flaps keep rigid."""
 
@@ -62,10 +63,30 @@ class Held:
         gripper.part = Pose((0, 0, self.height), rpy=(pi, 0, 0))
 
 
+@dataclass(frozen=True)
+class Oversize:
+    """A flaw that some parts have."""
+
+    chance: Share
+    by: Between[Positive[Length]]
+
+
+@dataclass(frozen=True)
+class PressFit:
+    """Over the last `travel` of a hole, a part goes on only when pushed with `force`."""
+
+    force: Positive[Force]
+    travel: Positive[Length]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Placed:
     at: Pose = field(default_factory=Pose)
     """Where the object nominally is."""
+    at_each: tuple[Pose, ...] = ()
+    """Makes a group, with a member at each pose: `name.0`, `name.1`... `at` is then relative."""
+    chance: Share = 1.0
+    """The share of trials in which it is there. Each member of a group has its own luck."""
     vary: Variation = field(default_factory=Variation)
     on: str | None = None
     """An earlier object that carries this one along when it varies."""
@@ -85,6 +106,8 @@ class Peg(Placed):
     """The width along y, between the fingers."""
     length: Positive[Length] = 0.05
     mass: Between[Positive[Mass]] = field(default=Between(0.05, 0.05))
+    oversize: Oversize | None = None
+    """With this chance, its size is larger by this much."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,8 +121,13 @@ class Hole(Placed):
     clearance: Between[Length] = field(default=Between(0.0001, 0.0001))
     """The hole's width minus the peg's. It may be negative."""
     depth: Positive[Length] = 0.015
+    wall: Positive[Length] = 0.02
+    """How thick the block is around and under it."""
+    press_fit: PressFit | None = None
 
     def __post_init__(self) -> None:
+        if self.press_fit and self.press_fit.travel >= self.depth:
+            raise ValueError("the press fit fills the hole; keep its travel under the depth")
         if self.size + self.clearance.low <= 0:
             raise ValueError("the clearance leaves no hole; keep it above minus the size")
 
@@ -293,3 +321,6 @@ class Scene:
     objects: Mapping[str, SceneObject]
     friction: float
     grip: Grip | None = None
+    absent: frozenset[str] = frozenset()
+    """The objects that this trial is without. They stand far away."""
+    oversize: frozenset[str] = frozenset()

@@ -75,7 +75,8 @@ class SimRobot(SimulatedRobot):
         self.time = tick * TICK
         for arm in arms:
             arm.deliver()
-            self.peak_force = max(self.peak_force, arm.peak_force.item())
+            self.weigh(arm.peak_force.item())
+            arm.peak_force[0] = 0.0
         for gripper in self._grippers:
             gripper.deliver(tick)
         for grip in self.world.grips.values():

@@ -28,13 +28,12 @@ from tactree.hal.sim.objects import (
     Solid,
     Terrain,
 )
+from tactree.hal.sim.press_fit import add_press_fit
 from tactree.hal.sim.sample_builder import add_sample
 from tactree.hal.sim.terrain import add_terrain
 
 _SIDES = {"triangle": 3, "square": 4, "pentagon": 5, "hexagon": 6, "round": 24}
 """A round hole has 24 walls that each touch its circle, so its play is the circle's within 1%."""
-_WALL = 0.02
-"""m. The thickness of a hole's walls."""
 _POST = 0.8
 """A post's width as a share of its part's, so that it stays clear of the fingers."""
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -75,6 +74,8 @@ def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Di
     body = spec.worldbody.add_body(name=name, **placement(thing.at))
     if isinstance(thing, Hole):
         _add_walls(body, thing, dice.draw(f"{name}.clearance", thing.clearance))
+        if thing.press_fit:
+            add_press_fit(spec, body, thing, thing.press_fit)
         return
     solid = _box(thing) if isinstance(thing, Box) else _prism(spec, name, thing)
     if thing.mass is None:
@@ -169,12 +170,12 @@ def _prism(spec: mujoco.MjSpec, name: str, peg: Peg) -> dict[str, Any]:
 def _add_walls(body: mujoco.MjsBody, hole: Hole, clearance: float) -> None:
     """MuJoCo collides convex shapes only, so a hole is a ring of boxes on a slab."""
     sides, apothem, centre = _polygon(hole.shape, hole.size + clearance)
-    outer = apothem + _WALL
-    reach = apothem * tan(pi / sides) + _WALL * min(tan(pi / sides), 1)
+    outer = apothem + hole.wall
+    reach = apothem * tan(pi / sides) + hole.wall * min(tan(pi / sides), 1)
     for side in range(sides):
         wall = Pose((0, centre, 0), rpy=(0, 0, 2 * pi * side / sides))
-        wall @= Pose((0, apothem + _WALL / 2, -hole.depth / 2))
-        size = (reach, _WALL / 2, hole.depth / 2)
+        wall @= Pose((0, apothem + hole.wall / 2, -hole.depth / 2))
+        size = (reach, hole.wall / 2, hole.depth / 2)
         body.add_geom(type=_BOX, size=size, **placement(wall), rgba=_FIXTURE, **RIGID)
-    slab = {"size": (outer, outer, _WALL / 2), "pos": (0, centre, -hole.depth - _WALL / 2)}
+    slab = {"size": (outer, outer, hole.wall / 2), "pos": (0, centre, -hole.depth - hole.wall / 2)}
     body.add_geom(type=_BOX, **slab, rgba=(0.25, 0.28, 0.33, 1), **RIGID)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from tactree.hal.device import Robot
+from tactree.hal.sim.press_fit import seating
 from tactree.hal.sim.world import World
 
 
@@ -13,6 +14,14 @@ class SimulatedRobot(Robot):
 
     world: World
     """As of the last `step`. Look at it freely, but change it through `meddle`."""
+    search_force = 0.0
+    """N. The peak force, leaving out the times when a held part was at a hole's press fit."""
+
+    def weigh(self, force: float) -> None:
+        """Take the greatest true force of the last step into the peaks."""
+        self.peak_force = max(self.peak_force, force)
+        if force > self.search_force and not seating(self.world):
+            self.search_force = force
 
     @abstractmethod
     def meddle(self, act: Callable[..., None], *arguments: object) -> None:

@@ -22,6 +22,8 @@ from tactree.hal.sim.scenery import add_object, set_grip_friction
 
 _FAR = 1.0
 """m. Distances are not measured beyond this."""
+_CROWD = 4
+"""From this many loose parts on, those that lie still are left out of the physics."""
 _DENT = 5e-5
 """m by which a held part starts in the pads. From the slightest gap the fingers would slam shut."""
 
@@ -76,6 +78,8 @@ class World:
         elif not (spec.actuators or spec.tendons):
             # Joint damping is all there is to be implicit about, and Euler does that for less.
             spec.option.integrator = mujoco.mjtIntegrator.mjINT_EULER
+        if len(self.parts) >= _CROWD:
+            _let_parts_sleep(spec, rig)
         self.skins: list[Skin] = []
         self._joint_loads: dict[str, JointLoads] = {}
         self.model: mujoco.MjModel = spec.compile()
@@ -221,6 +225,14 @@ def _empty_room(scene: Scene) -> mujoco.MjSpec:
         name="overview", **placement(_looking((0.3, 0, 0.3), (1, -0.85, 0.4)))
     )
     return spec
+
+
+def _let_parts_sleep(spec: mujoco.MjSpec, rig: Rig) -> None:
+    """MuJoCo wakes a part when something touches, pushes or moves it."""
+    spec.option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_ISLAND)
+    spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+    for limb in rig.limbs:
+        spec.body(f"{limb.name}/link1").sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
 
 
 def _add_closeup(spec: mujoco.MjSpec, limb: Limb) -> None:

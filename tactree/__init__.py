@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from tactree.hal.gripper import GripperState as GripperState
     from tactree.hal.gripper import GripperView as GripperView
     from tactree.hal.gripper import needs_continuous_force as needs_continuous_force
+    from tactree.hal.operator import Question as Question
     from tactree.hal.peripheral import Driver as Driver
     from tactree.hal.peripheral import Peripheral as Peripheral
     from tactree.hal.touch import Fingertips as Fingertips
@@ -76,6 +77,7 @@ _EXPORTS = {
     "hal.device": "Actuator Device",
     "hal.force_sensor": "ForceSensor",
     "hal.gripper": "Gripper GripperState GripperView needs_continuous_force",
+    "hal.operator": "Question",
     "hal.peripheral": "Driver Peripheral",
     "hal.touch": "Fingertips PadLayout TouchState",
     "runs.evaluation": "Evaluation",

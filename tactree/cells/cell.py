@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from tactree.cells.faults import PlacedFault
 from tactree.cells.goals import Goal
+from tactree.cells.operator import OperatorScript
 from tactree.core.chance import Between
 from tactree.core.errors import Place
 from tactree.core.geometry import Pose
@@ -48,6 +49,8 @@ class Cell:
     """Simulation only: the coefficient of friction between parts."""
     faults: tuple[PlacedFault, ...] = ()
     """Simulation only: what goes wrong, and when."""
+    operator: OperatorScript = field(default_factory=OperatorScript)
+    """Simulation only: the answers to questions, and when a polite stop is requested."""
     goal: Goal | None = None
     """Simulation only: what the judge asks of a trial."""
     mjcf_names: tuple[MjcfName, ...] = ()

@@ -13,6 +13,7 @@ from tactree.cells.frames import read_frames, untaught_frames
 from tactree.cells.goals import Goal
 from tactree.cells.groups import spell_out
 from tactree.cells.mapping import boxes_of
+from tactree.cells.operator import OperatorScript
 from tactree.controllers.limits import Limits
 from tactree.core.chance import Between
 from tactree.core.document import Node, Scalar, Table, as_list, as_table, as_text
@@ -28,7 +29,7 @@ from tactree.hal.sim.objects import PART_FRICTION, SceneObject
 
 KEYS = (
     *("description", "extends", "inputs", "backend", "devices", "limits", "frames"),
-    *("objects", "friction", "faults", "goal"),
+    *("objects", "friction", "faults", "operator", "goal"),
 )
 
 
@@ -85,6 +86,7 @@ class CellReader:
         goal = self._value("goal", Goal, None)
         backend = self._value("backend", Backend, "sim")
         limits = self._value("limits", Limits, Limits())
+        script = self._value("operator", OperatorScript, OperatorScript())
         references.check_peripherals(devices, backend, self._section("devices"), self._problems)
         if backend == "franka":
             hardware.check(devices, limits, self._file, self._problems)
@@ -102,6 +104,7 @@ class CellReader:
             objects=objects,
             friction=self._value("friction", Between[Positive[float]], PART_FRICTION),
             faults=self._faults(objects, devices, backend),
+            operator=OperatorScript() if backend == "franka" else script,
             goal=goal,
             mjcf_names=(*self._mjcf_names, *self._check_goal(goal, objects, devices)),
         )

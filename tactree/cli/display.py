@@ -11,6 +11,7 @@ from rich.text import Text
 
 from tactree.cli.output import say
 from tactree.core.problems import printable
+from tactree.hal.operator import Remark
 from tactree.runs.run import Observer, Run
 from tactree.trees.instance import Event
 
@@ -30,21 +31,37 @@ _EVER_TIGHTER = (
 """Which nodes show their children. The first choice that fits the screen is taken."""
 
 
-def choose_display() -> Observer:
+def choose_display() -> "Lines":
     console = Console(highlight=False)
     return LiveTree(console) if console.is_terminal and not console.is_dumb_terminal else Lines()
 
 
 class Lines(Observer):
-    """Prints each event."""
+    """Prints each event, and the dialogue with the operator."""
 
-    _told = 0
+    _told = _quoted = 0
 
     def tick(self, run: Run) -> None:
-        events = run.instance.events
-        while self._told < len(events):
-            self.tell(events[self._told])
-            self._told += 1
+        events, dialogue = run.instance.events, run.operator.dialogue
+        if self._told == events.total and self._quoted == dialogue.total:
+            return
+        news: list[Event | Remark] = [*events.since(self._told), *dialogue.since(self._quoted)]
+        self._told, self._quoted = events.total, dialogue.total
+        for item in sorted(news, key=lambda item: round(item.time, 6)):
+            if isinstance(item, Remark):
+                self.quote(item)
+            else:
+                self.tell(item)
+
+    def stand_aside(self, run: Run) -> None:
+        """Catch up, and draw over nothing that is typed until `come_back`."""
+        Lines.tick(self, run)
+
+    def come_back(self) -> None:
+        pass
+
+    def quote(self, remark: Remark) -> None:
+        say(f"{remark.time:8.2f} s  {remark}")
 
     def end(self, run: Run) -> None:
         self.tick(run)
@@ -63,13 +80,16 @@ class LiveTree(Lines):
     def __init__(self, console: Console) -> None:
         self._live = Live(console=console, auto_refresh=False, vertical_overflow="crop")
         self._due = 0.0
+        self._aside = False
 
     def begin(self, run: Run) -> None:
         self._live.start()
         self._draw(run)  # The first drawing imports and caches, which no tick has time for.
 
     def tick(self, run: Run) -> None:
-        if time.monotonic() >= self._due:
+        if self._aside:
+            super().tick(run)
+        elif time.monotonic() >= self._due:
             self._draw(run)
             self._due = time.monotonic() + REDRAW
 
@@ -78,6 +98,19 @@ class LiveTree(Lines):
             self._draw(run)
         finally:
             self._live.stop()
+
+    def stand_aside(self, run: Run) -> None:
+        super().stand_aside(run)
+        self._live.update(Text(), refresh=True)
+        self._live.stop()
+        self._aside = True
+
+    def come_back(self) -> None:
+        self._live.start()
+        self._aside = False
+
+    def quote(self, remark: Remark) -> None:
+        self._live.console.print(Text(printable(f"{remark.time:6.2f} s  {remark}")))
 
     def tell(self, event: Event) -> None:
         began_here = event.failure is not None and event.failure.place == event.place

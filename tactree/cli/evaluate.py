@@ -54,6 +54,8 @@ def command(
     settings: options.Settings = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
+    answers: options.Answers = None,
+    stop_after: options.StopAfter = None,
     speed: options.Speed = None,
     reset: options.Reset = None,
     yes: options.Yes = False,
@@ -66,11 +68,13 @@ def command(
 
     from tactree.cli import turns
     from tactree.cli.confirmation import confirm_motion
+    from tactree.cli.operator import TerminalOperator
     from tactree.cli.run import load_task
     from tactree.cli.spool import spooled
     from tactree.runs.folder import new_folder, write_json, write_json_lines
     from tactree.runs.hardware import is_hardware
     from tactree.runs.interrupts import Terminated, unwinding_on_sigterm
+    from tactree.runs.scripted_operator import refuse_real_answers
     from tactree.runs.task import Task
     from tactree.runs.trials import total
 
@@ -79,10 +83,12 @@ def command(
     again += _repeated("--cell", [cell]) + _repeated("--set", settings)
     again += _repeated("--skills", skills) + _repeated("--time-limit", [time_limit])
     again += _repeated("--mock", mocks) + _repeated("--speed", [speed])
+    again += _repeated("--answer", answers) + _repeated("--stop-after", [stop_after])
     batches: list[Batch] = []
     cut_short, stopped = None, None
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = load_task(tree, cell, settings, skills, mocks, speed)
+        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        refuse_real_answers(task.cell)
         real = is_hardware(task.cell)
         between, plan = turns.choose_reset(task, reset, trials, jobs, skills or ())
         with new_folder(f"{task.name}-eval", out) as folder:
@@ -104,6 +110,7 @@ def command(
                         hardware=True,
                         reset=between,
                         records=folder,
+                        observers=[TerminalOperator(None)],
                     ).stopped
                 cut_short = Exit.ABORTED if stopped else None
             except KeyboardInterrupt as interrupt:

@@ -55,8 +55,22 @@ TimeLimit = Annotated[
     typer.Option(
         "--time-limit",
         metavar="TIME",
-        help="Abort a run after this long on the robot's clock, as in 30s."
+        help="Abort a run after this long on the robot's clock, as in 30s; or none."
         "  [default: the tree's time_limit, or 10min]",
+    ),
+]
+Answers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--answer",
+        metavar="CHOICE",
+        help="Answer the tree's next question, in simulation. May be repeated.",
+    ),
+]
+StopAfter = Annotated[
+    str | None,
+    typer.Option(
+        "--stop-after", metavar="TIME", help="Make $stop_requested true after this long, as in 8h."
     ),
 ]
 Yes = Annotated[
@@ -129,9 +143,19 @@ def parse_quantity(kind: object, text: str, option: str, *, bare: str = "") -> f
 
 
 def parse_time_limit(text: str | None) -> float | None:
-    """Seconds, from `30s`, `2 min` or a bare number of them."""
+    """Seconds, from `30s`, `2 min` or a bare number of them. `none` is infinity."""
     from tactree.core.quantities import Duration, Positive
 
     if text is None:
         return None
+    if text == "none":
+        return float("inf")
     return parse_quantity(Positive[Duration], text, "--time-limit", bare="s")
+
+
+def parse_stop_after(text: str | None) -> float | None:
+    from tactree.core.quantities import Duration, NonNegative
+
+    if text is None:
+        return None
+    return parse_quantity(NonNegative[Duration], text, "--stop-after", bare="s")

@@ -11,6 +11,8 @@ def command(
     settings: options.Settings = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
+    answers: options.Answers = None,
+    stop_after: options.StopAfter = None,
     step: run.Step = False,
     breaks: run.Breaks = None,
     speed: options.Speed = None,
@@ -27,7 +29,9 @@ def command(
 
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = rehearse(run.load_task(tree, cell, settings, skills, mocks, speed))
+        task = rehearse(
+            run.load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        )
         with new_folder(task.name, out) as folder:
             observers = run.pictures(task.cell, folder, view=view, video=video)
             observers += run.terminal(display=not json, step=step, breaks=breaks or [])

@@ -38,6 +38,8 @@ def command(
     settings: options.Settings = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
+    answers: options.Answers = None,
+    stop_after: options.StopAfter = None,
     step: Step = False,
     breaks: Breaks = None,
     speed: options.Speed = None,
@@ -52,10 +54,12 @@ def command(
     from tactree.cli.confirmation import confirm_motion
     from tactree.runs.folder import new_folder
     from tactree.runs.interrupts import unwinding_on_sigterm
+    from tactree.runs.scripted_operator import refuse_real_answers
 
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = load_task(tree, cell, settings, skills, mocks, speed)
+        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        refuse_real_answers(task.cell)
         with new_folder(task.name, out) as folder:
             observers = pictures(task.cell, folder, view=view, video=video)
             observers += terminal(display=not json, step=step, breaks=breaks or [])
@@ -71,13 +75,24 @@ def load_task(
     skills: list[str] | None,
     mocks: list[str] | None,
     speed: str | None,
+    answers: list[str] | None = None,
+    stop_after: str | None = None,
 ) -> Task:
     from tactree.runs.backends import blindness
     from tactree.runs.task import load
 
     texts, scripts = options.parse_settings(settings), options.parse_mocks(mocks)
     share = options.parse_speed(speed)
-    task = load(tree, cell=cell, settings=texts, skills=skills or (), mocks=scripts, speed=share)
+    task = load(
+        tree,
+        cell=cell,
+        settings=texts,
+        skills=skills or (),
+        mocks=scripts,
+        speed=share,
+        answers=answers or (),
+        stop_after=options.parse_stop_after(stop_after),
+    )
     if cause := blindness(task.cell):
         say(f"Going without the cameras: {cause}", colour="yellow", error=True)
     return task
@@ -149,17 +164,17 @@ def pictures(cell: Cell, folder: Path, *, view: bool, video: Path | None) -> lis
 
 
 def terminal(*, display: bool, step: bool, breaks: list[str]) -> list[Observer]:
-    if not (step or breaks or display):
-        return []
     from tactree.cli.display import Lines, choose_display
+    from tactree.cli.operator import TerminalOperator
     from tactree.cli.prompt import TerminalPrompt
     from tactree.runs.stepping import Stepper
 
     if not (step or breaks):
-        return [choose_display()]
+        shown = choose_display() if display else None
+        return [TerminalOperator(shown), *filter(None, [shown])]
     lines = Lines() if display else None  # The live tree would draw over the prompt.
     stepper = Stepper(TerminalPrompt(lines), stepping=step, breaks=breaks)
-    return [stepper, lines] if lines else [stepper]
+    return [stepper, TerminalOperator(lines, stepper.is_paused), *filter(None, [lines])]
 
 
 def _explain(result: Result) -> None:

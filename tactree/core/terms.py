@@ -22,6 +22,10 @@ class NotKnownYet(Exception):
     """A value that is computed ahead depends on something that only the run can tell."""
 
 
+def _not_known_yet() -> bool:
+    raise NotKnownYet
+
+
 @dataclass(slots=True)
 class Context:
     """What a value may depend on while a tree runs."""
@@ -29,6 +33,7 @@ class Context:
     variables: dict[str, Any]
     tool_pose: Callable[[], Pose] = Pose
     """Asked only for a direction in the tool's frame."""
+    stop_requested: Callable[[], bool] = _not_known_yet
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,8 +7,11 @@ back end takes the targets and delivers new states. So no call on a device ever 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from types import TracebackType
 from typing import Self
+
+from tactree.hal.operator import Operator
 
 TICK = 0.01
 """s. The tree's period."""
@@ -46,6 +49,11 @@ class Robot(ABC):
     peak_force = 0.0
     """N. The peak so far of the force on the tool, averaged over 20 ms."""
     devices: dict[str, Device]
+
+    @cached_property
+    def operator(self) -> Operator:
+        """The person at the cell. Each run has its own."""
+        return Operator(lambda: self.time)
 
     @abstractmethod
     def step(self) -> None:

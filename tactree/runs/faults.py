@@ -57,7 +57,7 @@ class Saboteur(Observer):
 
     def tick(self, run: Run) -> None:
         events = run.instance.events
-        for event in events[self._seen :]:
+        for event in events.since(self._seen):
             if event.event == "start":
                 for name in self._names.get((event.place, event.node), [event.node]):
                     acts = self._waiting.pop(name, [])
@@ -67,7 +67,7 @@ class Saboteur(Observer):
             if grip.aloft > delay + TICK / 2:
                 self._until_aloft.remove(waiting)
                 self._due += [(self._robot.time + later, act) for later, act in acts]
-        self._seen, now = len(events), self._robot.time + TICK / 2
+        self._seen, now = events.total, self._robot.time + TICK / 2
         ripe = [act for time, act in self._due if time < now]
         self._due = [(time, act) for time, act in self._due if time >= now]
         for act in ripe:

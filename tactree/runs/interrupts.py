@@ -4,7 +4,7 @@ import inspect
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
 
 from tactree.core.errors import Abort
@@ -64,6 +64,11 @@ def deferred(stop: Callable[[Abort], None]) -> Iterator[None]:
             raise
     if received:
         signal.raise_signal(received[0])
+
+
+def hearing_polite_stop(request: Callable[[], None]) -> AbstractContextManager[None]:
+    """Call `request` on SIGUSR1."""
+    return _handling([signal.SIGUSR1], lambda number, frame: request())
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import numpy as np
 
 from tactree.core.errors import Abort, Failure, Place
 from tactree.core.geometry import Pose, Wrench
+from tactree.hal.operator import Remark
 from tactree.trees.instance import Event
 
 Status: TypeAlias = Literal["success", "failure", "aborted"]
@@ -61,6 +62,10 @@ class Result:
     returned: Any
     """The value of the tree's `returns`, likewise."""
     events: tuple[Event, ...]
+    events_dropped: int = 0
+    """How many of a long run's first events are left out. Its record has them all."""
+    dialogue: tuple[Remark, ...] = ()
+    """The questions to the operator, their answers, and the request for a polite stop."""
     mocks: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """The scripted outcomes that stood in for skills, as `--mock` takes them."""
     faults: tuple[Injection, ...] = ()

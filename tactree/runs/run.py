@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, nullcontext
@@ -16,11 +17,13 @@ from tactree.core.errors import PROTECTIVE_STOP, Abort, Setback
 from tactree.core.geometry import norm
 from tactree.hal.arm import ArmView, protective_stop
 from tactree.hal.device import TICK, Robot
+from tactree.hal.operator import Operator
 from tactree.runs import backends, interrupts
-from tactree.runs.hardware import require_consent, require_taught
+from tactree.runs.hardware import is_hardware, require_consent, require_taught
 from tactree.runs.mocks import Mock, refuse_real_motion
 from tactree.runs.preparing import prepare_skills
 from tactree.runs.result import Injection, Result, jsonable
+from tactree.runs.scripted_operator import ScriptedAnswers, ScriptedStop, refuse_real_answers
 from tactree.trees.instance import Instance
 from tactree.trees.nodes.base import Node
 from tactree.trees.plan import Tree
@@ -67,10 +70,11 @@ class Run:
         hardware: bool = False,
     ) -> None:
         if time_limit is None:
-            time_limit = tree.time_limit or TIME_LIMIT
+            time_limit = _default_time_limit(tree)
         if not time_limit > 0:
             raise ValueError(f"time_limit must be above zero; got {time_limit}")
         require_consent(tree.cell, hardware or robot is not None)
+        refuse_real_answers(tree.cell)
         if robot is None:
             require_taught(tree.cell, tree.frames)
         self.tree, self.cell = tree, tree.cell
@@ -86,6 +90,7 @@ class Run:
             saboteur = Saboteur(self.cell.faults)
             self._observers, self._injections = (saboteur, *self._observers), saboteur.injections
         self._stop: Abort | None = None
+        self._stop_wanted = False
         self._result: Result | None = None
         with ExitStack() as opened:
             self._own = own = opened.enter_context(ExitStack())
@@ -93,7 +98,10 @@ class Run:
             if self.robot.real_time:
                 refuse_real_motion(tree, self.mocks)
             scripts = {name: mock.outcomes for name, mock in self.mocks.items()}
+            self.operator = self._seat_operator(opened)
             self.instance = Instance(tree, self.robot, scripts=scripts)
+            stop = self.cell.operator.stop
+            self._scripted_stop = stop and ScriptedStop(stop, self.instance, self.dice)
             self.started = self.robot.time
             # Half a tick short, so that rounding in the clock cannot add a tick.
             self._deadline = self.started + time_limit - TICK / 2
@@ -136,6 +144,8 @@ class Run:
         if self._result is not None:
             return False
         try:
+            if self._stop_wanted or (self._scripted_stop and self._scripted_stop.due()):
+                self.operator.request_stop()
             if self._stop is None and self.instance.tick() is not _RUNNING:
                 stopped = (
                     Abort("stopped", "the root was stopped") if self.instance.aborted else None
@@ -163,10 +173,14 @@ class Run:
         """Run to the end.
 
         Ctrl-C, SIGTERM and SIGHUP abort the run, and take their usual course once the robot holds.
-        `result` is there even then.
+        `result` is there even then. SIGUSR1 calls `request_stop`.
         """
         step = self.step
-        with interrupts.deferred(self.stop), self:
+        with (
+            interrupts.deferred(self.stop),
+            interrupts.hearing_polite_stop(self.request_stop),
+            self,
+        ):
             while step():
                 pass
         return self.result
@@ -174,6 +188,10 @@ class Run:
     def stop(self, abort: Abort | None = None) -> None:
         """Have the next `step` abort the run. Any thread may call this."""
         self._stop = self._stop or abort or Abort("stopped", "stopped by the caller")
+
+    def request_stop(self) -> None:
+        """Make `$stop_requested` true from the next tick on. Any thread may call this."""
+        self._stop_wanted = True
 
     def __enter__(self) -> Self:
         return self
@@ -184,6 +202,16 @@ class Run:
         """Abort the run if it is still going."""
         self.stop(interrupts.abort_for(error) if isinstance(error, KeyboardInterrupt) else None)
         self.step()
+
+    def _seat_operator(self, opened: ExitStack) -> Operator:
+        """One for this run alone. A robot that stays open lends its attendants, and keeps them."""
+        robot, script = self.robot, self.cell.operator
+        usual, robot.operator = robot.operator, Operator(lambda: robot.time)
+        opened.callback(setattr, robot, "operator", usual)
+        delay = self.dice.draw("operator.delay", script.delay)
+        scripted = ScriptedAnswers(robot, script.answers, delay)
+        robot.operator.attendants += [*usual.attendants, scripted]
+        return robot.operator
 
     def _end(self, setback: Setback | None) -> None:
         seconds = self.robot.time - self.started
@@ -198,7 +226,8 @@ class Run:
                 try:
                     with self._own if self.robot.real_time else nullcontext():
                         # A real robot is handed back first: what follows may take its time.
-                        self._brake()
+                        with self.robot.concluding(well=self._or_still_stopped(setback) is None):
+                            self._brake()
                 except Exception as error:
                     setback = setback or _as_abort(error)
                 finally:
@@ -210,7 +239,7 @@ class Run:
 
     @property
     def _met_reflex(self) -> bool:
-        reasons = (event.failure.reason for event in self.instance.events if event.failure)
+        reasons = self.instance.root.run.reasons
         return any(arm.stopped for arm in self._arms) or PROTECTIVE_STOP in reasons
 
     def _or_still_stopped(self, setback: Setback | None) -> Setback | None:
@@ -254,7 +283,17 @@ class Run:
             mocks={name: mock.text for name, mock in self.mocks.items()},
             faults=tuple(self._injections),
             events=tuple(self.instance.events),
+            events_dropped=self.instance.events.dropped,
+            dialogue=tuple(self.operator.dialogue),
         )
+
+
+def _default_time_limit(tree: Tree) -> float:
+    """A simulation always has one: unwatched, it would fill a disk or hang an evaluation."""
+    stated, stop = tree.time_limit, tree.cell.operator.stop
+    if stated is not None and (stated < math.inf or is_hardware(tree.cell)):
+        return stated
+    return TIME_LIMIT + (stop.at.high if stop and tree.heeds_stop else 0.0)
 
 
 def _as_abort(error: Exception) -> Abort:

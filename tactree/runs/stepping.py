@@ -39,6 +39,9 @@ class Stepper(Observer):
         self._still_wanted = False
         """Whether the paused node was reached in this tick. If not, it has been halted."""
 
+    def is_paused(self) -> bool:
+        return self._paused is not None
+
     def begin(self, run: Run) -> None:
         nodes = (node for node in run.root.iterate() if isinstance(node, Node) and node.pausable)
         names, problems = {name for node in nodes for name in _names(node)}, Problems()

@@ -23,6 +23,7 @@ from tactree.runs.record.model import Origin
 from tactree.runs.record.origin import capture
 from tactree.runs.result import Result, jsonable
 from tactree.runs.run import Observer, Run
+from tactree.runs.scripted_operator import with_script
 from tactree.runs.turns import Turns
 from tactree.skills.model import Skill
 from tactree.skills.registry import Source, load_skills
@@ -112,6 +113,7 @@ class Task:
         hardware: bool = False,
         reset: Task | Callable[[], object] | None = None,
         records: Path | None = None,
+        observers: Iterable[Observer] = (),
     ) -> Evaluation:
         """Run `n` trials, on the seeds from `seed` up.
 
@@ -122,6 +124,7 @@ class Task:
             reset: On hardware, what puts the cell back between two trials: a tree, or a function.
                 There, trials take turns, and the first mishap leaves the evaluation `stopped`.
             records: On hardware, a folder in which to record each trial, as `trial-SEED`.
+            observers: On hardware, what follows each trial and each reset.
         """
         from tactree.runs.trials import Terms, run_in_turn, run_trials, total
 
@@ -136,12 +139,13 @@ class Task:
         elif jobs not in (None, 1) or (reset is None and n > 1):
             raise ValueError("trials on a real robot take turns; give reset, and leave jobs out")
         else:
+            terms = time_limit, records, tuple(observers)
             if isinstance(reset, Task):
                 numbers = iter(seeds[1:])
-                put_back = reset._on_hardware("reset", time_limit, records)
+                put_back = reset._on_hardware("reset", *terms)
                 reset = lambda: put_back(next(numbers))  # noqa: E731
             turns = Turns(reset or (lambda: None))
-            arriving = run_in_turn(self._on_hardware("trial", time_limit, records), seeds, turns)
+            arriving = run_in_turn(self._on_hardware("trial", *terms), seeds, turns)
         with closing(arriving):
             for batch in arriving:
                 batches.append(batch)
@@ -150,11 +154,17 @@ class Task:
         return replace(total(batches), stopped=turns.stopped if turns else None)
 
     def _on_hardware(
-        self, kind: str, time_limit: float | None, records: Path | None
+        self,
+        kind: str,
+        time_limit: float | None,
+        records: Path | None,
+        observers: Iterable[Observer],
     ) -> Callable[[int], Result]:
         def run(seed: int) -> Result:
             out = records and records / f"{kind}-{seed}"
-            return self.run(seed, time_limit=time_limit, out=out, hardware=True)
+            return self.run(
+                seed, time_limit=time_limit, observers=observers, out=out, hardware=True
+            )
 
         return run
 
@@ -206,6 +216,8 @@ def load(
     skills: Source | Iterable[Source] = (),
     mocks: Mapping[str, Script] | None = None,
     speed: float = 1.0,
+    answers: str | Iterable[str] = (),
+    stop_after: float | None = None,
 ) -> Task:
     """Read and check a tree. Raises one `InputError` with every problem in it.
 
@@ -216,10 +228,13 @@ def load(
         skills: Python files, modules or single skills, besides the shipped ones.
         mocks: Outcomes in place of skills, such as `{"force_insert": "fail:jammed,success"}`.
         speed: Slows the arms to this share of their full speed.
+        answers: The operator's, one for each question in turn, in place of the cell's script.
+        stop_after: Seconds on the robot's clock after which `$stop_requested` becomes true.
     """
     sources = [skills] if isinstance(skills, str | Path | ModuleType | Skill) else list(skills)
     texts = {name: str(value) for name, value in (settings or {}).items()}
-    read = partial(_read, tree, cell, texts, sources, speed)
+    said = (answers,) if isinstance(answers, str) else tuple(answers)
+    read = partial(_read, tree, cell, texts, sources, speed, said, stop_after)
     checked = read()
     origin = replace(capture(checked, settings=texts, skills=sources), speed=speed)
     scripted = read_mocks(checked, mocks or {})
@@ -243,6 +258,8 @@ def _read(
     texts: dict[str, str],
     sources: list[Source],
     speed: float,
+    answers: tuple[str, ...],
+    stop_after: float | None,
 ) -> Tree:
     read = load_tree(tree, cell=cell, settings=texts, skills=load_skills(sources))
-    return replace(read, cell=slowed(read.cell, speed))
+    return replace(read, cell=slowed(with_script(read, answers, stop_after), speed))

@@ -70,7 +70,7 @@ class Execution:
             if isinstance(arm, Arm) and arm.gripper is gripper and arm not in self.claims
         ]
         self._robot = robot
-        self._ledger = Ledger(robot.real_time)
+        self._ledger = Ledger(robot)
         self._then: float | None = None
         self._coroutine: Coroutine[object, Any, Any] | None = skill.function(*devices, **ports)
 
@@ -123,7 +123,7 @@ class Execution:
         coroutine, self._coroutine = self._coroutine, None
         if coroutine is None:
             return
-        outer, stepping.ledger = stepping.ledger, Ledger(self._robot.real_time)
+        outer, stepping.ledger = stepping.ledger, Ledger(self._robot)
         try:
             coroutine.close()
         except Failure:

@@ -32,6 +32,8 @@ FAMILIES = (
     "materials",
     "probing",
     "wiping",
+    "asking",
+    "guiding",
 )
 """The modules of `tactree.skills` that hold the shipped skills."""
 ENTRY_POINTS = "tactree.skills"

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator
 from typing import Any, ParamSpec, TypeVar
 
 from tactree.core.errors import Abort
+from tactree.hal.device import Robot
+from tactree.hal.operator import Operator
 
 NEXT_TICK = object()
 """What a skill yields to its driver. Anything else came from another event loop."""
@@ -21,10 +23,10 @@ _R = TypeVar("_R")
 class Ledger:
     """What one running skill has asked for and has yet to await."""
 
-    __slots__ = ("calls", "dropped", "real_time", "tick_due")
+    __slots__ = ("calls", "dropped", "robot", "tick_due")
 
-    def __init__(self, real_time: bool) -> None:
-        self.real_time = real_time
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
         self.tick_due = False
         self.calls: list[Coroutine[Any, Any, Any]] = []
         self.dropped: list[str] = []
@@ -84,6 +86,13 @@ def _next_tick(ledger: Ledger) -> Generator[object, float, float]:
     return (yield NEXT_TICK)
 
 
+def operator() -> Operator:
+    """The person at the robot that the running skill is on."""
+    if stepping.ledger is None:
+        raise RuntimeError("only an action that tactree runs can ask the operator")
+    return stepping.ledger.robot.operator
+
+
 def expect_await(call: Coroutine[Any, Any, Any]) -> None:
     """Note that the running skill must await `call` before it next yields or ends."""
     if (ledger := stepping.ledger) is not None:
@@ -118,7 +127,7 @@ async def _in_background(work: Callable[[], _R]) -> _R:
         except (Exception, SystemExit) as error:
             future.set_exception(error)
 
-    if stepping.ledger is not None and stepping.ledger.real_time:
+    if stepping.ledger is not None and stepping.ledger.robot.real_time:
         # A daemon, so that work which blocks for ever cannot keep an aborted run alive.
         threading.Thread(target=fulfil, name="tactree-background", daemon=True).start()
     else:

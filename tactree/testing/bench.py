@@ -15,6 +15,7 @@ from tactree.hal.touch import Fingertips
 from tactree.runs.mocks import Script
 from tactree.runs.result import Result
 from tactree.runs.run import Run
+from tactree.runs.scripted_operator import ScriptedAnswers
 from tactree.runs.task import load
 from tactree.skills.execution import Execution, holds
 from tactree.skills.model import Skill
@@ -66,6 +67,10 @@ class Bench(Generic[_Backend]):
     def commands(self) -> list[Command]:
         """Every target so far, in order."""
         return self.log.commands
+
+    def answer(self, *answers: str, delay: float = 0.0) -> None:
+        """Script the operator: an answer for each question in turn, `delay` seconds after it."""
+        self.backend.operator.attendants.append(ScriptedAnswers(self.backend, answers, delay))
 
     def run(self, skill: Skill[..., Any], /, **ports: Any) -> Any:
         """Run an action to its end and return its result, or ask a condition.
@@ -122,9 +127,12 @@ class Bench(Generic[_Backend]):
         skills: Source | Iterable[Source] = (),
         settings: Mapping[str, object] | None = None,
         mocks: Mapping[str, Script] | None = None,
+        answers: str | Iterable[str] = (),
+        stop_after: float | None = None,
     ) -> Result:
         """Run YAML text, a file or a shipped tree on this robot, whatever cell the tree names."""
-        return self.start_tree(tree, skills=skills, settings=settings, mocks=mocks).finish()
+        script = {"mocks": mocks, "answers": answers, "stop_after": stop_after}
+        return self.start_tree(tree, skills=skills, settings=settings, **script).finish()
 
     def start_tree(self, tree: str | Path, **options: Any) -> Run:
         """Like `run_tree`, but nothing has moved yet. Use it in a `with`, and `step` it."""

@@ -1,6 +1,7 @@
 """From a tree's file to its plan, or to every mistake in it."""
 
 import gc
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from tactree.cells.cell import Cell
 from tactree.cells.files import find_cell
 from tactree.cells.loading import load_cell
-from tactree.core.document import as_text
+from tactree.core.document import Scalar, as_text
 from tactree.core.errors import InputError, Place, suggest
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Duration, Positive
@@ -24,6 +25,7 @@ from tactree.trees.routines import Routines
 from tactree.trees.sources import Sources, find_tree
 
 DEFAULT_CELL = "fake"
+NO_LIMIT = "none"
 _CELL_PREFIX = "cell."
 
 
@@ -83,13 +85,17 @@ def read_tree(
     routines = Routines(sources, cell, skills, problems)
     try:
         root, inputs = routines.main(name, settings)
-        frames = tuple(sorted(routines.used_frames))  # Before the subtrees that nothing calls.
+        # Before the subtrees that nothing calls.
+        frames, heeds_stop = tuple(sorted(routines.usage.frames)), routines.usage.stop
         subtrees = routines.subtrees()
     except TooLarge as error:
         raise InputError(error.problem) from None
     preparations = check_arguments(root, cell.rig if cell else None, problems)
     time_limit = None
-    if stated := sources.main.entries.get("time_limit"):
+    stated = sources.main.entries.get("time_limit")
+    if isinstance(stated, Scalar) and stated.text == NO_LIMIT:
+        time_limit = math.inf
+    elif stated:
         with problems:
             time_limit = read_value(Positive[Duration], stated, "time_limit")
     if cell is None or problems.failed:
@@ -102,18 +108,24 @@ def read_tree(
         frames=frames,
         preparations=preparations,
         time_limit=time_limit,
+        heeds_stop=heeds_stop,
     )
-    if cell.faults and cell.backend == "sim":
-        _check_faults(tree, problems)
+    _check_cues(tree, problems)
     return None if problems.failed else tree
 
 
-def _check_faults(tree: Tree, problems: Problems) -> None:
+def _check_cues(tree: Tree, problems: Problems) -> None:
+    """The nodes that the cell's faults and its scripted stop wait for."""
+    cell, stop = tree.cell, tree.cell.operator.stop
+    cues = [(fault.when, place) for fault, place in cell.faults if cell.backend == "sim"]
+    if stop and tree.heeds_stop:
+        cues.append((stop.when, Place(f"{cell.path or cell.name}: operator.stop")))
+    if not cues:
+        return
     names = {tree.name, *(name for node in tree.walk() for name in node.names)}
-    for fault, place in tree.cell.faults:
-        if fault.when is not None and fault.when not in names:
-            cause = f"the tree has no node {quoted(fault.when)}"
-            problems.add(place, f"{cause}; {suggest(fault.when, names)}")
+    for name, place in cues:
+        if name is not None and name not in names:
+            problems.add(place, f"the tree has no node {quoted(name)}; {suggest(name, names)}")
 
 
 def _cell(cell: Cell | str | Path | None, sources: Sources, settings: Mapping[str, str]) -> Cell:

@@ -287,7 +287,9 @@ class Tree:
     """The names of the cell's frames that it uses."""
     preparations: tuple[Preparation, ...] = ()
     time_limit: float | None = None
-    """s that a run may take, if the file says so."""
+    """s that a run may take, if the file says so. Its `none` is infinity."""
+    heeds_stop: bool = False
+    """Whether it reads `$stop_requested`."""
 
     @property
     def name(self) -> str:

@@ -21,7 +21,11 @@ from tactree.trees.flow import UNREADABLE, in_order
 from tactree.trees.grammar import FORMS, RESERVED, ROUTINE_KEYS
 from tactree.trees.sources import Sources
 from tactree.trees.steps import Steps
-from tactree.trees.variables import Variables, as_value, written_in
+from tactree.trees.variables import Usage, Variables, as_value, written_in
+
+
+def _variables_of(cell: Cell) -> dict[str, Constant]:
+    return {"frames": frames_term(cell.frames, f"the cell {cell.name}")}
 
 
 class Routines:
@@ -39,14 +43,14 @@ class Routines:
         self.devices = {n: spec.interface for n, spec in cell.rig.devices.items()} if cell else None
         self.extent = Extent()
         self._cell_inputs = set(cell.inputs if cell else ())
-        self._frames = frames_term(cell.frames, f"the cell {cell.name}") if cell else None
-        self.used_frames: set[str] = set()
+        self._of_cell = _variables_of(cell) if cell else None
+        self.usage = Usage()
         self._callees: dict[str, Callee] = {}
         self._open: list[str] = []
 
     def main(self, name: str, settings: Mapping[str, str]) -> tuple[plan.Routine, dict[str, Any]]:
         """The file's top level, and the values of its inputs."""
-        table, variables = self.sources.main, Variables(self._frames, self.used_frames)
+        table, variables = self.sources.main, Variables(self._of_cell, self.usage)
         inputs = self._inputs(table, variables)
         readable = {key: known for key, known in inputs.items() if known}
         settings = {key: text for key, text in settings.items() if key not in variables.doubtful}
@@ -85,7 +89,7 @@ class Routines:
             table = Table(place, {"do": node}) if isinstance(node, Items) else as_table(node, name)
             with self.problems:
                 replace(table, place=place).check_keys(f"the subtree {name}", ROUTINE_KEYS, ["do"])
-            variables = Variables(self._frames, self.used_frames)
+            variables = Variables(self._of_cell, self.usage)
             inputs = self._inputs(table, variables)
             if len(inputs) > MAX_INPUTS:
                 raise TooLarge(

@@ -32,7 +32,8 @@ _DOCS = {
     "finally": "Steps that run after do, whether it succeeded, failed or was halted.",
     "returns": "The result, computed when do has succeeded.",
     "cell": "Where it runs unless --cell says otherwise: a shipped cell, or a relative path.",
-    "time_limit": "How long a run may take unless --time-limit says otherwise, as in 30 min.",
+    "time_limit": "How long a run may take unless --time-limit says otherwise, as in 30 min. "
+    "With none, a real robot has no limit.",
     "include": "Files, relative to this one, whose subtrees are added.",
     "subtrees": "Named routines, called like skills. Each has its own variables.",
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tactree.core import kinds
 from tactree.core.document import Items, Node, Scalar, Table
@@ -19,6 +19,7 @@ from tactree.trees.flow import Flow, Read
 _FAILURE = kinds.Namespace(
     dict.fromkeys(("reason", "message", "node"), kinds.Text()), "$failure has no field"
 )
+_STOP_REQUESTED = Computed(kinds.Flag(), lambda context: context.stop_requested())
 
 
 @dataclass
@@ -31,16 +32,24 @@ class _Variable:
     """Whether it belonged to a loop that has ended, so that another loop may take its name."""
 
 
+@dataclass
+class Usage:
+    """What a tree and its subtrees read of the built-in variables."""
+
+    frames: set[str] = field(default_factory=set)
+    stop: bool = False
+
+
 class Variables(Scope):
     """Gives each `$name` its type, and notes each read for the check of reads before writes."""
 
-    def __init__(self, frames: Constant | None, used_frames: set[str]) -> None:
-        """The name of each frame that is read is added to `used_frames`."""
-        super().__init__({"frames": frames} if frames else {})
-        self._frames, self._used_frames = frames, used_frames
+    def __init__(self, of_cell: Mapping[str, Constant] | None, usage: Usage) -> None:
+        """`of_cell` has `$frames` and its like, unless the cell could not be read."""
+        super().__init__({**(of_cell or {}), "stop_requested": _STOP_REQUESTED})
+        self._frames, self._usage = (of_cell or {}).get("frames"), usage
         self.fixed: Mapping[str, Constant] = {}
         """The inputs whose values are known and that nothing overwrites."""
-        self.doubtful = set() if frames else {"frames"}
+        self.doubtful = set() if of_cell else {"frames", "postures"}
         """Names that something unreadable may write. Using one is no further mistake."""
         self._variables: dict[str, _Variable] = {}
         self._bits = 0
@@ -62,7 +71,8 @@ class Variables(Scope):
 
     def mention(self, name: str, fields: list[str]) -> None:
         if name == "frames" and self._frames:
-            self._used_frames.update(fields[:1] or self._frames.value)
+            self._usage.frames.update(fields[:1] or self._frames.value)
+        self._usage.stop |= name == "stop_requested"
 
     def tool_pose(self, place: Place) -> Term:
         return Computed(kinds.POSE, lambda context: context.tool_pose())

@@ -25,6 +25,7 @@ _NOTES: dict[str, dict[str, Any]] = {
     "/run": {"tree": "string", "cell": "string", "seed": "integer", "started": "string"},
     "/events": {"tick": "integer", "id": "integer", "node": "string", "event": "string"},
     "/pauses": {"tick": "integer", "node": "string"},
+    "/operator": {"tick": "integer", "kind": "string", "text": "string"},
     "/result": {"ticks": "integer", "status": "string", "seconds": "number"},
 }
 """The channels in JSON, with the fields that every message has."""

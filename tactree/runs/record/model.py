@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tactree.core.errors import Place
 from tactree.core.quantities import Array
+from tactree.hal.operator import Remark
 
 FILE_NAME = "run.mcap"
 FORMAT = 1
@@ -174,6 +175,8 @@ class Record:
     events: tuple[RecordedEvent, ...]
     pauses: frozenset[tuple[int, str]]
     """Each tick on which the user kept an action from starting, with the action's name."""
+    dialogue: tuple[tuple[int, Remark], ...]
+    """What passed between the tree and the operator, each with its tick."""
     time: Array
     """The robot's clock at each row."""
     arms: Mapping[str, ArmTrace]
@@ -182,7 +185,7 @@ class Record:
     devices: Mapping[str, Channel]
     """Every device, with all that was recorded of it."""
     result: Mapping[str, Any] | None
-    """`Result.to_json()` less its events, or None if the record breaks off before the run's end."""
+    """`Result.to_json()` less its events and dialogue, or None if the record breaks off."""
     ticks: int
     """How often the tree was ticked, as far as the record goes."""
     ended_by: Literal["tree", "robot", "caller"] | None

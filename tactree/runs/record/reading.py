@@ -11,6 +11,7 @@ from mcap.stream_reader import StreamReader
 
 from tactree.core.errors import InputError, Place
 from tactree.core.problems import mistake, quoted
+from tactree.hal.operator import Remark
 from tactree.runs.record import fingertips, model
 from tactree.runs.record.devices import arm_trace, gripper_trace
 from tactree.runs.record.file import METADATA
@@ -120,6 +121,10 @@ def _assemble(path: Path, contents: _Contents) -> Record:
         outline=tuple(_build(model.OutlineNode, node) for node in head["outline"]),
         events=tuple(map(_event, contents.notes("/events"))),
         pauses=frozenset((note["tick"], note["node"]) for note in contents.notes("/pauses")),
+        dialogue=tuple(
+            (note["tick"], Remark(note["time"], note["kind"], note["text"]))
+            for note in contents.notes("/operator")
+        ),
         time=time,
         arms={n: arm_trace(time, c.tables) for n, c in devices.items() if c.kind == "arm"},
         grippers={

@@ -19,7 +19,7 @@ from tactree.trees.plan import Tree
 from tactree.trees.sources import Sources, find_tree
 
 _CELL = "cell."
-_SIMULATION_ONLY = ("objects", "faults", "goal")
+_SIMULATION_ONLY = ("objects", "faults", "operator", "goal")
 """A replay has no use for these, and they may name files that are gone."""
 
 

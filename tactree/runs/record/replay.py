@@ -13,7 +13,9 @@ from typing import Any, Literal
 import numpy as np
 
 from tactree.core.errors import Abort, Place
+from tactree.hal.operator import Remark
 from tactree.runs.record.devices import KINDS
+from tactree.runs.record.dialogue import RecordedOperator
 from tactree.runs.record.differences import (
     Difference,
     Side,
@@ -91,6 +93,10 @@ class _Replayer:
         self._events: dict[int, list[RecordedEvent]] = {}
         for event in record.events:
             self._events.setdefault(event.tick, []).append(event)
+        self._operator = RecordedOperator(self._robot.operator)
+        self._remarks: dict[int, list[Remark]] = {}
+        for tick, remark in record.dialogue:
+            self._remarks.setdefault(tick, []).append(remark)
         self._targets = [
             (name, KINDS[channel.kind], channel.tables["target"])
             for name, channel in record.devices.items()
@@ -129,6 +135,7 @@ class _Replayer:
 
     def _tick_tree(self) -> None:
         self._heard.clear()
+        self._operator.cue(self._remarks.get(self._tick, ()))
         try:
             self._instance.tick()
         except Abort as abort:
@@ -145,7 +152,8 @@ class _Replayer:
             if then is None or now is None or gist(then) != gist(now):
                 return self._difference("event", event_side(then), event_side(now))
             self._recorded_places[now.place] = then.place
-        return None
+        sides = self._operator.other_remark()
+        return sides and self._difference("event", *sides)
 
     def _other_abort(self, result: Mapping[str, Any]) -> Difference | None:
         """Every abort halts the same nodes, so the events alone do not tell two of them apart."""

@@ -16,6 +16,7 @@ from typing import Any
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.hal.gripper import Gripper
+from tactree.hal.operator import Remark
 from tactree.runs.record.devices import KINDS, kind_of
 from tactree.runs.record.file import Frame, Note, RecordFile
 from tactree.runs.record.mocks import pack_mocks
@@ -77,6 +78,7 @@ class Recorder(Observer):
             raise self._refusal(error) from None
         self._shared = shared = run.instance.root.run
         shared.listener = self._noting_events(shared.listener)
+        run.operator.listener = self._note_remark
         self._unrelated = sys.exception()
         self._thread.start()
 
@@ -95,7 +97,7 @@ class Recorder(Observer):
         self._ended.set()
         self._thread.join()
         result = run.result.to_json()
-        del result["events"]
+        del result["events"], result["dialogue"]
         ending = {**result, "ticks": self._shared.ticks, "ended_by": self._ended_by(run)}
         self._queue_frame()
         self._queue.append(Note("/result", self._robot.time, ending))
@@ -131,6 +133,9 @@ class Recorder(Observer):
                 listener(event)
 
         return note
+
+    def _note_remark(self, remark: Remark) -> None:
+        self._queue.append(Note("/operator", remark.time, {"tick": self._tick, **remark._asdict()}))
 
     def _noting_pauses(self, pause: Callable[[Node], bool]) -> Callable[[Node], bool]:
         def note(node: Node) -> bool:

@@ -39,13 +39,16 @@ def run_data(record: Record) -> dict[str, Any]:
         ],
         "incidents": [_incident(record, incident) for incident in story.incidents],
         "fatal": _fatal(record, story),
-        "logs": [
-            {"time": round(event.time - zero, 6), "text": event.text}
-            for event in record.events
-            if event.text is not None
-        ],
+        "logs": [{"time": round(time - zero, 6), "text": text} for time, text in _said(record)],
     }
     return {**jsonable(about), **plots(record, zero), "surfaces": surfaces(record)}
+
+
+def _said(record: Record) -> list[tuple[float, str]]:
+    """What `log` nodes wrote, and the dialogue with the operator."""
+    lines = [(event.time, event.text) for event in record.events if event.text is not None]
+    remarks = [(remark.time, str(remark)) for _, remark in record.dialogue]
+    return sorted([*remarks, *lines], key=lambda line: round(line[0], 6))
 
 
 def _files(record: Record) -> list[str]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 from tactree.core.errors import Failure, Place
 from tactree.core.expressions import Context
 from tactree.core.geometry import Pose
+from tactree.core.journal import Journal
 from tactree.hal.arm import ArmView
 from tactree.hal.device import Actuator, Robot
 
@@ -40,13 +41,17 @@ class Run:
     robot: Robot
     listener: Callable[[Event], None] | None = None
     pause: Callable[[Node], bool] | None = None
-    events: list[Event] = field(default_factory=list)
+    events: Journal[Event] = field(default_factory=Journal)
+    reasons: set[str] = field(default_factory=set)
+    """Of every failure so far, however long ago."""
     ticks: int = 0
     owners: dict[Actuator, Node] = field(default_factory=dict)
     """The leaf that commands each actuator now."""
 
     def tell(self, event: Event) -> None:
-        self.events.append(event)
+        self.events.add(event)
+        if event.failure is not None:
+            self.reasons.add(event.failure.reason)
         if self.listener is not None:
             self.listener(event)
 
@@ -74,6 +79,6 @@ class Scope:
             devices = (arm, *self.run.robot.devices.values())
             return next(device for device in devices if isinstance(device, ArmView)).state.pose
 
-        if self.caught is None:
-            return Context(self.variables, tool_pose)
-        return Context(cast("dict[str, Any]", ChainMap(self.caught, self.variables)), tool_pose)
+        seen = self.variables if self.caught is None else ChainMap(self.caught, self.variables)
+        operator = self.run.robot.operator
+        return Context(cast("dict[str, Any]", seen), tool_pose, lambda: operator.stop_requested)

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from tactree.hal.operator import Question as Question
     from tactree.hal.peripheral import Driver as Driver
     from tactree.hal.peripheral import Peripheral as Peripheral
+    from tactree.hal.signals import Signals as Signals
     from tactree.hal.touch import Fingertips as Fingertips
     from tactree.hal.touch import PadLayout as PadLayout
     from tactree.hal.touch import TouchState as TouchState
@@ -79,6 +80,7 @@ _EXPORTS = {
     "hal.gripper": "Gripper GripperState GripperView needs_continuous_force",
     "hal.operator": "Question",
     "hal.peripheral": "Driver Peripheral",
+    "hal.signals": "Signals",
     "hal.touch": "Fingertips PadLayout TouchState",
     "runs.evaluation": "Evaluation",
     "runs.record.reading": "read_record",

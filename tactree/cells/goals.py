@@ -90,6 +90,16 @@ class Each:
 
 
 @dataclass(frozen=True)
+class Whenever:
+    """Something holds as a signal, named `device/signal`, rises, and for as long as it is high."""
+
+    signal: str
+    holds: Goal
+    times: NonNegative[int] = 1
+    """How often it must rise, at least."""
+
+
+@dataclass(frozen=True)
 class Goal:
     """Met when everything that it states is true."""
 
@@ -109,6 +119,9 @@ class Goal:
     each: Each | None = None
     gentle: Positive[Force] | None = None
     """The most that the force may be, except while a held part is at a hole's press fit."""
+    whenever: Whenever | None = None
+    untouched: str | None = None
+    """An object that nothing but the table has ever touched."""
     damage: Positive[Force] | None = None
     """The most that the peak force may be. For a cell's whole goal, 40 N unless stated."""
 

@@ -10,6 +10,7 @@ from tactree.core.document import Table
 from tactree.core.problems import Problems, quoted
 from tactree.hal.loads import MOST_FORCE
 from tactree.hal.rig import ArmSpec, DeviceSpec, ForceSensorSpec, GripperSpec
+from tactree.hal.signals_spec import SignalsSpec
 
 _HOST = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _RATINGS = {
@@ -48,7 +49,9 @@ def _device_mistakes(name: str, spec: DeviceSpec, limits: Limits) -> Iterator[tu
     if isinstance(spec, GripperSpec) and spec.type != "franka_hand":
         cure = 'write "type: franka_hand", or the type that your gripper\'s plug-in adds'
         yield "type", f"a {spec.type} exists only in simulation; {cure}"
-    if not isinstance(spec, ArmSpec | ForceSensorSpec):
+    if not isinstance(spec, ArmSpec | ForceSensorSpec | SignalsSpec):
+        return
+    if isinstance(spec, SignalsSpec) and not spec.present:
         return
     if spec.host is None:
         cure = 'add "host:" with its address'

@@ -6,11 +6,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tactree.cells.each import faults_of_each
-from tactree.cells.goals import Clear, Each, Goal, Inside, JointAt, Near, Secure, Unbent
+from tactree.cells.goals import Clear, Each, Goal, Inside, JointAt, Near, Secure, Unbent, Whenever
 from tactree.cells.mechanism import LOADS
+from tactree.cells.witnesses import ContactWitness, SignalWitness, Witness, followed
 from tactree.core import units
 from tactree.core.quantities import ANGLE, FORCE, LENGTH
 from tactree.hal.sim.objects import Hole, OpenCarton, SceneObject
@@ -59,11 +60,21 @@ def judge(
     return Verdict(tuple(unmet), examiner.metrics)
 
 
+def summon(goal: Goal, robot: SimulatedRobot) -> list[Witness]:
+    """Those who must follow a trial from its start, as the robot's `witnesses`."""
+    return [
+        ContactWitness(subject, robot)
+        if isinstance(subject, str)
+        else SignalWitness(subject, robot, lambda inner: _Examiner(robot, ()).faults(inner))
+        for subject in followed(goal)
+    ]
+
+
 def show_metric(name: str, value: float) -> str:
     """One of the judge's measures, with its unit. That of a joint depends on its type."""
     if name.endswith((".grip_ratio", ".crush_ratio")):
         return f"{value:.2f}"
-    if name.endswith((".correlation", ".touches")):
+    if name.endswith((".correlation", ".touches", ".rises")):
         return f"{value:.4g}"
     dimension = _DIMENSIONS.get(name.rpartition(".")[2])
     return units.show(value, dimension) if dimension else f"{value:.4g} (m or rad)"
@@ -81,6 +92,7 @@ class _Examiner:
     ) -> None:
         self._variables, self._search_force = variables, robot.search_force
         self._world, self._peak_force, self._kept = robot.world, robot.peak_force, kept
+        self._witnesses = robot.witnesses
         self.metrics: dict[str, float] = {}
 
     def faults(self, goal: Goal) -> list[str]:
@@ -100,6 +112,8 @@ class _Examiner:
         faults += goal.mapped.faults(self._world, self._kept, self.metrics) if goal.mapped else []
         faults += self.each(goal.each) if goal.each else []
         faults += self.gentle(goal.gentle) if goal.gentle else []
+        faults += self.witnessed(goal.whenever) if goal.whenever else []
+        faults += self.witnessed(goal.untouched) if goal.untouched else []
         faults += self.damage(goal.damage) if goal.damage else []
         return faults
 
@@ -176,6 +190,13 @@ class _Examiner:
         if force <= most:
             return []
         return [f"away from any press fit the force reached {force:.1f} N, over {most:g} N"]
+
+    def witnessed(self, subject: Whenever | str) -> list[str]:
+        witnesses = cast("Sequence[Witness]", self._witnesses)
+        witness = next(one for one in witnesses if one.follows(subject))
+        if isinstance(witness, SignalWitness):
+            self.metrics[f"{witness.goal.signal}.rises"] = witness.rises
+        return witness.faults()
 
     def damage(self, most: float) -> list[str]:
         if self._peak_force <= most:

@@ -14,6 +14,7 @@ from tactree.cells.goals import Goal
 from tactree.cells.groups import spell_out
 from tactree.cells.mapping import boxes_of
 from tactree.cells.operator import OperatorScript
+from tactree.cells.signals import check_signals, signal_names
 from tactree.controllers.limits import Limits
 from tactree.core.chance import Between
 from tactree.core.document import Node, Scalar, Table, as_list, as_table, as_text
@@ -88,6 +89,9 @@ class CellReader:
         limits = self._value("limits", Limits, Limits())
         script = self._value("operator", OperatorScript, OperatorScript())
         references.check_peripherals(devices, backend, self._section("devices"), self._problems)
+        named = {name: objects.get(name) for name in self._section("objects").entries}
+        declared = self._section("devices")
+        self._mjcf_names += check_signals(devices, named, backend, declared, self._problems)
         if backend == "franka":
             hardware.check(devices, limits, self._file, self._problems)
         else:  # A real surface is not where a simulated one is, so its corners must be taught.
@@ -173,6 +177,7 @@ class CellReader:
         declared = self._section("devices").entries
         arms = [name for name in declared if isinstance(devices.get(name), ArmSpec | None)]
         checker = references.GoalChecker(named, arms, self._problems)
+        checker.signals = signal_names(devices)
         checker.check(goal, self._file.entries["goal"])
         return tuple(checker.mjcf_names)
 

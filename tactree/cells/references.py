@@ -112,7 +112,7 @@ def check_fault(
     victim, place = getattr(fault, fault.key), place_of(node, fault.key)
     names = []
     if fault.lifted is not None:
-        names = _loose_part(fault.lifted, objects, place_of(node, "lifted"))
+        names = loose_part(fault.lifted, objects, place_of(node, "lifted"))
     if isinstance(fault, faults.DropOut):
         kind, valid = "device", list(devices)
     elif isinstance(fault, faults.Jostle):
@@ -130,13 +130,13 @@ def check_fault(
     else:
         arms = [name for name, spec in devices.items() if isinstance(spec, ArmSpec)]
         others = arms if isinstance(fault, faults.Shove) else []
-        return names + _loose_part(victim, objects, place, others)
+        return names + loose_part(victim, objects, place, others)
     if victim not in valid:
         raise mistake(place, f"the cell has no {kind} {quoted(victim)}; {suggest(victim, valid)}")
     return names
 
 
-def _loose_part(
+def loose_part(
     name: str,
     objects: Mapping[str, SceneObject | None],
     place: Place,
@@ -159,6 +159,8 @@ class GoalChecker:
     ) -> None:
         self._objects, self._arms, self._problems = objects, arms, problems
         self.mjcf_names: list[MjcfName] = []
+        self.signals: Collection[str] = ()
+        """Each as `device/signal`."""
         self._holes = self._named(Hole, OpenCarton, Imported)
         self._imported, self._cartons = self._named(Imported), self._named(Carton, OpenCarton)
 
@@ -180,7 +182,7 @@ class GoalChecker:
         if goal.secure:
             with self._problems:
                 place = place_of(node, "secure", "part")
-                self.mjcf_names += _loose_part(goal.secure.part, self._objects, place)
+                self.mjcf_names += loose_part(goal.secure.part, self._objects, place)
         if goal.unbent:
             place = place_of(node, "unbent", "carton")
             self._among(goal.unbent.carton, "carton", self._cartons, place)
@@ -190,6 +192,12 @@ class GoalChecker:
         if goal.mapped:
             place = place_of(node, "mapped", "of")
             self._among(goal.mapped.of, "surface", self._named(Terrain), place)
+        if goal.untouched is not None:
+            self._body(goal.untouched, place_of(node, "untouched"))
+        if goal.whenever:
+            place = place_of(node, "whenever", "signal")
+            self._among(goal.whenever.signal, "signal", self.signals, place)
+            self.check(goal.whenever.holds, _under(_under(node, "whenever"), "holds"))
         if goal.joint:
             self._joint(goal.joint.name, "joint", place_of(node, "joint", "name"))
         if goal.mechanism:
@@ -230,11 +238,13 @@ class GoalChecker:
             self._problems.add(place, f"{cause}; {suggest(name, valid)}")
 
 
-def _under(node: Node, key: str) -> Node:
+def _under(node: Node, key: str | int) -> Node:
+    if isinstance(key, int):
+        return next(iter(as_list(node)[key:]), node)
     return node.entries.get(key, node) if isinstance(node, Table) else node
 
 
-def place_of(node: Node, *keys: str) -> Place:
+def place_of(node: Node, *keys: str | int) -> Place:
     """The place of a nested value, or of the nearest thing around it that the file has."""
     for key in keys:
         node = _under(node, key)

@@ -20,9 +20,10 @@ def draw_scene(objects: Mapping[str, SceneObject], friction: Between[float], dic
             dice.within(f"{name}.{axis.name}", getattr(thing.vary, axis.name))
             for axis in fields(thing.vary)
         ]
-        pose = thing.at @ Pose(error[:3], rpy=error[3:])
+        nominal[name] = thing.at
         if thing.on is not None:
-            pose = placed[thing.on].at @ objects[thing.on].at.inverse() @ pose
+            nominal[name] = placed[thing.on].at @ objects[thing.on].at.inverse() @ thing.at
+        pose = nominal[name] @ Pose(error[:3], rpy=error[3:])
         if thing.on in absent or not dice.happens(f"{name}.luck", thing.chance):
             absent.add(name)
             if thing.on not in absent:

@@ -15,11 +15,12 @@ from tactree.hal.device import Device
 from tactree.hal.hand_spec import HandSpec
 from tactree.hal.peripheral import Peripheral
 from tactree.hal.rig import ArmSpec, ForceSensorSpec, GripperSpec
+from tactree.hal.signals_spec import SignalsSpec
 from tactree.hal.touch_spec import FingertipsSpec
 
 ENTRY_POINTS = "tactree.devices"
 """Each entry's name is a `type` in cell files, and its value is a subclass of `Peripheral`."""
-_OURS = (ArmSpec, GripperSpec, ForceSensorSpec, CameraSpec, FingertipsSpec, HandSpec)
+_OURS = (ArmSpec, GripperSpec, ForceSensorSpec, CameraSpec, FingertipsSpec, HandSpec, SignalsSpec)
 
 
 def device_types(named: str | None = None) -> Any:

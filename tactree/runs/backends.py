@@ -32,6 +32,7 @@ def open_robot(cell: Cell, dice: Dice) -> Robot:
     if cell.backend == "franka":
         return _open_hardware(cell)
 
+    from tactree.cells.judge import summon
     from tactree.cells.variation import draw_scene
 
     try:
@@ -52,6 +53,8 @@ def open_robot(cell: Cell, dice: Dice) -> Robot:
             undo.pop_all()
     for part in cell.followed_parts:
         robot.world.grip(part)
+    if cell.goal:
+        robot.witnesses = summon(cell.goal, robot)
     for joint in cell.goal.worked if cell.goal else ():
         robot.world.joint_loads(joint)
     return robot

@@ -12,6 +12,7 @@ from tactree.cells.cell import Cell
 from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake
 from tactree.hal.camera_spec import CameraSpec
+from tactree.hal.signals_spec import SignalsSpec
 from tactree.runs.mocks import refuse_real_motion
 from tactree.trees.plan import Tree
 
@@ -36,7 +37,7 @@ def on_simulator(cell: Cell) -> Cell:
     """The cell with FR3s for arms. The simulator gives each host its own address as it starts."""
     problems = Problems()
     for name, spec in cell.rig.peripherals.items():
-        if not (isinstance(spec, CameraSpec) or spec.optional):
+        if not (isinstance(spec, CameraSpec | SignalsSpec) or spec.optional):
             cause = f"{name} is a plug-in's device, which a rehearsal cannot serve"
             problems.add(_place(cell), f'{cause}; mark it "optional: true", or remove it')
     for limb in cell.rig.limbs:

@@ -32,6 +32,7 @@ FAMILIES = (
     "materials",
     "probing",
     "wiping",
+    "signals",
     "asking",
     "guiding",
 )

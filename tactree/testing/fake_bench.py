@@ -28,6 +28,7 @@ class FakeBench(Bench[FakeRobot]):
         self.add_wall, self.add_force, self.add_part = fake.add_wall, fake.add_force, fake.add_part
         self.script_wrench, self.script_gripper = fake.script_wrench, fake.script_gripper
         self.script_camera, self.script_touch = fake.script_camera, fake.script_touch
+        self.set_inputs = fake.set_inputs
         self.break_sensor, self.trip_reflex = fake.break_sensor, fake.trip_reflex
 
     @classmethod

@@ -18,6 +18,7 @@ from tactree.hal.fake.sensors import Defect, Script, WrenchSensor, check_defect,
 from tactree.hal.fake.surroundings import WALL_STIFFNESS, Wall
 from tactree.hal.gripper import Gripper
 from tactree.hal.rig import ArmSpec, ForceSensorSpec, GripperSpec, Rig
+from tactree.hal.signals_script import ScriptedSignals
 from tactree.hal.touch import Fingertips
 
 STANDARD_RIG = Rig(
@@ -125,6 +126,13 @@ class FakeRobot(Robot):
         """
         pads = _pick(self._driven(FakeFingertips), on, "fingertips")
         pads.script = script if callable(script) else _by_tick(script, self.time)
+
+    def set_inputs(self, levels: Mapping[str, bool], *, on: str | None = None) -> None:
+        """Give digital inputs these levels now. They keep them until a rule of the cell acts."""
+        machine = _pick(self._driven(ScriptedSignals), on, "signals")
+        for name, level in levels.items():
+            machine.levels[_pick({it: it for it in machine.device.inputs}, name, "input")] = level
+        machine.deliver()
 
     def break_sensor(self, name: str, defect: Defect, *, at: float | None = None) -> None:
         """From the time `at`, or from now, a sensor is frozen or NaN, or a device is lost."""

@@ -17,6 +17,8 @@ from tactree.hal.peripheral import Driver, Peripheral
 from tactree.hal.rehearsal.simulator import Simulator
 from tactree.hal.rehearsal.truth import Truth
 from tactree.hal.rig import Rig
+from tactree.hal.signals import Signals
+from tactree.hal.signals_spec import SignalsSpec
 from tactree.hal.sim.objects import Scene
 from tactree.hal.sim.sim_camera import SimCamera
 from tactree.hal.sim.simulated import SimulatedRobot
@@ -56,7 +58,10 @@ class RehearsedRobot(SimulatedRobot):
         except Abort:
             self.simulator.check()  # Its own account says more than the link that it broke.
             raise
+        self._peripherals.send()
         self._catch_up()
+        for witness in self.witnesses:
+            witness()
 
     def close(self) -> None:
         self._opened.close()
@@ -88,7 +93,9 @@ class RehearsedRobot(SimulatedRobot):
                 self.simulator.unplug_arm(limb.name)
 
     def _stand_in(self, spec: Peripheral, device: Device) -> Driver:
-        """A camera only looks, so the copy of the world serves it."""
+        """A camera only looks, so the copy of the world serves it. Signals follow their script."""
+        if isinstance(spec, SignalsSpec):
+            return spec.simulate(cast(Signals, device), self.world, self._dice, self.meddle)
         if not isinstance(spec, CameraSpec):
             raise Abort("device_lost", f"{device.name} cannot be rehearsed")
         driver = SimCamera(cast(Camera, device), spec, self.world, self._dice)

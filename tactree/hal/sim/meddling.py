@@ -3,6 +3,7 @@
 import mujoco
 import numpy as np
 
+from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
 from tactree.hal.sim.contacts import PAD
 from tactree.hal.sim.world import World
@@ -46,3 +47,13 @@ def remove(world: World, part: str) -> None:
     joint = world.data.joint(world.model.body(part).jntadr[0])
     joint.qpos[0] = _ELSEWHERE + world.parts.index(part)
     joint.qvel[:] = 0
+
+
+def put(world: World, part: str, shift: Array) -> None:
+    """Stand a part where it started, moved by this homogeneous matrix in the base frame."""
+    body = world.model.body(part)
+    joint, turn = world.data.joint(body.jntadr[0]), np.empty(9)
+    mujoco.mju_quat2Mat(turn, body.quat)
+    pose = Pose.from_matrix(shift) @ Pose(body.pos, rotation=turn.reshape(3, 3))
+    joint.qpos[:3], joint.qvel[:] = pose.position, 0
+    mujoco.mju_mat2Quat(joint.qpos[3:], pose.rotation.ravel())

@@ -321,6 +321,8 @@ class Scene:
     objects: Mapping[str, SceneObject]
     friction: float
     grip: Grip | None = None
+    nominal: Mapping[str, Pose] = field(default_factory=dict)
+    """Where each would be, but for its own `vary`."""
     absent: frozenset[str] = frozenset()
     """The objects that this trial is without. They stand far away."""
     oversize: frozenset[str] = frozenset()

@@ -85,6 +85,8 @@ class SimRobot(SimulatedRobot):
             self.world.bends.update()
         if peripherals:
             self._hear_peripherals()
+        for witness in self.witnesses:
+            witness()
         if (faulty or tick % _CHECK_TICKS == 0) and any(self._warnings.tolist()):
             raise Abort("simulation_unstable", "the physics diverged; do two objects overlap?")
         if faulty:

@@ -1,7 +1,7 @@
 """What the judge, films and a cell's faults need of a back end that has MuJoCo behind it."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from tactree.hal.device import Robot
@@ -14,6 +14,8 @@ class SimulatedRobot(Robot):
 
     world: World
     """As of the last `step`. Look at it freely, but change it through `meddle`."""
+    witnesses: Sequence[Callable[[], None]] = ()
+    """Called after each step, for a judge that must see more than the end."""
     search_force = 0.0
     """N. The peak force, leaving out the times when a held part was at a hole's press fit."""
 

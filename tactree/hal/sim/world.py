@@ -108,8 +108,8 @@ class World:
         first = self.model.joint(f"{limb.name}/joint1").id
         self.data.qpos[first : first + JOINTS] = joints
         mujoco.mj_kinematics(self.model, self.data)
-        fingers = (self._bodies(f"{limb.name}/{side}") for side in FINGERS)
-        gap = min(self._gap(finger, self._bodies(grip.part)) for finger in fingers)
+        fingers = (self.bodies(f"{limb.name}/{side}") for side in FINGERS)
+        gap = min(self._gap(finger, self.bodies(grip.part)) for finger in fingers)
         self.data.qpos[first + JOINTS : first + JOINTS + len(FINGERS)] -= gap + _DENT
 
     def step_with_skins(self) -> None:
@@ -137,7 +137,7 @@ class World:
         for limb in self.rig.limbs:
             if limb.name == name:
                 return self.pose(f"{name}/hand") @ limb.flange_T_hand.inverse() @ limb.flange_T_tool
-        if not (bodies := self._bodies(name)):
+        if not (bodies := self.bodies(name)):
             return self.scene.objects[name].at
         body = self.data.body(bodies[0])
         return Pose(body.xpos, rotation=body.xmat.reshape(3, 3))
@@ -150,7 +150,7 @@ class World:
 
     def body(self, name: str) -> int:
         """The number of an object's first body."""
-        return self._bodies(name)[0]
+        return self.bodies(name)[0]
 
     def joint(self, name: str) -> float:
         return float(self.data.joint(name).qpos[0])
@@ -174,7 +174,7 @@ class World:
         """The gap between an object and the nearest piece of any arm; at most zero in contact."""
         roots = [f"{limb.name}/base" for limb in self.rig.limbs]
         arms = [body for root in chain(roots, *self.hands) for body in self.subtree(root)]
-        return self._gap(arms, self._bodies(name))
+        return self._gap(arms, self.bodies(name))
 
     def _gap(self, first: Sequence[int], second: Sequence[int]) -> float:
         gaps = (
@@ -186,11 +186,11 @@ class World:
     def penetration(self, first: str, second: str) -> float:
         """How deep two objects now overlap, at their worst contact."""
         contact = self.data.contact
-        geoms = (self._geoms(self._bodies(name)) for name in (first, second))
+        geoms = (self._geoms(self.bodies(name)) for name in (first, second))
         one, other = (np.isin(contact.geom, each).any(1) for each in geoms)
         return -float(contact.dist[one & other].min(initial=0.0))
 
-    def _bodies(self, name: str) -> list[int]:
+    def bodies(self, name: str) -> list[int]:
         names: list[str] = []
         for number, parent in enumerate(self.model.body_parentid):
             names.append(self.model.body(number).name or names[parent])

@@ -12,6 +12,7 @@ from tactree.core.chance import Dice
 from tactree.core.errors import Abort, InputError
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.rig import ArmSpec, DeviceSpec, ForceSensorSpec, GripperSpec, Rig
+from tactree.hal.signals_spec import SignalsSpec
 from tactree.runs import backends
 from tactree.runs.doctor.finding import Finding
 from tactree.runs.doctor.probes import ask, imported
@@ -23,8 +24,14 @@ _BINDINGS: dict[type, str] = {
     GripperSpec: "pylibfranka",
     ForceSensorSpec: "pynetft",
     CameraSpec: "pyrealsense2",
+    SignalsSpec: "pymodbus",
 }
-_EXTRAS = {"pylibfranka": "franka", "pynetft": "franka", "pyrealsense2": "realsense"}
+_EXTRAS = {
+    "pylibfranka": "franka",
+    "pynetft": "franka",
+    "pyrealsense2": "realsense",
+    "pymodbus": "modbus",
+}
 
 
 def binding_of(spec: DeviceSpec) -> str | None:

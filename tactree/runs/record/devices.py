@@ -16,8 +16,9 @@ from tactree.hal.camera import Camera
 from tactree.hal.declared import declared
 from tactree.hal.device import Device
 from tactree.hal.gripper import Gripper, GripperState, GripperTarget
+from tactree.hal.signals import Signals
 from tactree.hal.touch import Fingertips
-from tactree.runs.record import cameras, fingertips
+from tactree.runs.record import cameras, fingertips, signals
 from tactree.runs.record.model import ACTIONS, MODES, ArmTrace, GripperTrace, Table
 from tactree.runs.record.plugged import Plugged
 from tactree.runs.record.schemas import layout
@@ -248,6 +249,10 @@ KINDS = {
 
 def kind_of(device: Device) -> str:
     """A plug-in's device with a state or a target of its own becomes a kind on first sight."""
+    if isinstance(device, Signals):
+        name, words = signals.kind_name(device), signals.words(device)
+        KINDS[name] = Kind(Signals, signals.tables(device), signals.take, signals.play, words=words)
+        return name
     interface = type(device)
     if interface in (Arm, Gripper) or declared(interface) in ({}, declared(Gripper)):
         return next(name for name, kind in KINDS.items() if isinstance(device, kind.interface))

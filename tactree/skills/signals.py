@@ -1,0 +1,80 @@
+"""Reading and setting digital signals."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from tactree.core.errors import Failure
+from tactree.core.quantities import Duration, Positive
+from tactree.hal.signals import Signals
+from tactree.skills.model import skill, tick
+
+Names: TypeAlias = str | tuple[str, ...]
+_ROUNDING = 1e-9
+"""s, so that the sum of the ticks does not fall just short of a pulse."""
+
+
+def _levels(signals: Signals, high: Names, low: Names, *, output: bool = False) -> dict[str, bool]:
+    """The low ones come first."""
+    levels: dict[str, bool] = {}
+    for level, names in ((False, low), (True, high)):
+        for name in [names] if isinstance(names, str) else names:
+            signals.require(name, output=output)
+            if levels.setdefault(name, level) != level:
+                raise Failure("unknown_signal", f"{name} cannot be both high and low")
+    if not levels:
+        raise Failure("unknown_signal", 'no signal is named under "high" or "low"')
+    return levels
+
+
+def _check_signals(signals: Signals, high: Names, low: Names) -> None:
+    _levels(signals, high, low)
+
+
+def _check_outputs(signals: Signals, high: Names, low: Names) -> None:
+    _levels(signals, high, low, output=True)
+
+
+@skill(reason="no_signal", fails=["unknown_signal"], checks=[_check_signals])
+def signal(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
+    """Whether these inputs or outputs are all at these levels.
+
+    Args:
+        high: A signal, or a list of them, that must be on.
+        low: Those that must be off.
+    """
+    return all(signals.read(name) == level for name, level in _levels(signals, high, low).items())
+
+
+@skill(fails=["overridden", "unknown_signal"], checks=[_check_outputs])
+async def set_signal(
+    signals: Signals, *, high: Names = (), low: Names = (), pulse: Positive[Duration] | None = None
+) -> None:
+    """Set outputs, the low ones first, and wait until the device has confirmed that.
+
+    Args:
+        high: An output, or a list of them, to switch on.
+        low: Those to switch off.
+        pulse: Switch them the other way after this long, or as soon as the skill is halted.
+    """
+    levels = _levels(signals, high, low, output=True)
+    if pulse is None:
+        return await _write(signals, levels)
+    back = {name: not level for name, level in reversed(levels.items())}
+    try:
+        await _write(signals, levels)
+        while pulse > _ROUNDING:
+            pulse -= await tick()
+    except GeneratorExit:
+        for name, level in back.items():
+            signals.write(name, level)
+        raise
+    await _write(signals, back)
+
+
+async def _write(signals: Signals, levels: Mapping[str, bool]) -> None:
+    last = [signals.write(name, level) for name, level in levels.items()][-1]
+    while signals.state.confirmed < last.number:
+        await tick()
+        for name, level in levels.items():
+            if signals.target[name].level != level:
+                raise Failure("overridden", f"another branch has set {name} the other way")

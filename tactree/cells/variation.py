@@ -14,6 +14,7 @@ _ELSEWHERE = -100.0
 
 def draw_scene(objects: Mapping[str, SceneObject], friction: Between[float], dice: Dice) -> Scene:
     placed: dict[str, SceneObject] = {}
+    nominal: dict[str, Pose] = {}
     grip, absent, oversize = None, set[str](), set[str]()
     for name, thing in objects.items():
         error = [

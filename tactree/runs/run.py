@@ -260,7 +260,7 @@ class Run:
 
     def _summary(self, setback: Setback | None, seconds: float) -> Result:
         kept = *self.instance.variables.values(), self.instance.result
-        verdict = backends.verdict(self.cell, self.robot, kept)
+        verdict = backends.verdict(self.cell, self.robot, kept, self.instance.variables)
         aborted = isinstance(setback, Abort)
         cause = setback.__cause__ if setback and aborted else None
         return Result(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import mujoco
 
+from tactree.core.quantities import Array
 from tactree.hal.sim.contacts import RIGID
 from tactree.hal.sim.objects import Hole, PressFit
 
@@ -43,13 +44,13 @@ def add_press_fit(spec: mujoco.MjSpec, body: mujoco.MjsBody, hole: Hole, fit: Pr
 def seating(world: World) -> bool:
     """Whether a part between the fingers has reached the press fit of a hole."""
     holes = [it for it in world.scene.objects.values() if isinstance(it, Hole) and it.press_fit]
-    for part in world.parts if holes else ():
-        tip = world.data.body(part).xpos
-        hole = min(holes, key=lambda hole: abs(hole.at.position - tip).sum())
-        assert hole.press_fit is not None
-        x, y, z = (tip - hole.at.position) @ hole.at.rotation
-        inside = max(abs(x), abs(y)) < hole.size / 2
-        reached = -z > hole.depth - hole.press_fit.travel - _TOUCHING
-        if inside and reached and world.distance_to_arms(part) < _TOUCHING:
-            return True
-    return False
+    return bool(holes) and any(
+        _reaches(hole, world.data.body(part).xpos) for part in world.pinched() for hole in holes
+    )
+
+
+def _reaches(hole: Hole, tip: Array) -> bool:
+    assert hole.press_fit is not None
+    x, y, z = ((tip - hole.at.position) @ hole.at.rotation).tolist()
+    inside = max(abs(x), abs(y)) < hole.size / 2
+    return bool(inside and -z > hole.depth - hole.press_fit.travel - _TOUCHING)

@@ -142,6 +142,15 @@ class World:
         body = self.data.body(bodies[0])
         return Pose(body.xpos, rotation=body.xmat.reshape(3, 3))
 
+    def pinched(self) -> list[str]:
+        """The loose parts that both fingers of a gripper touch."""
+        hands = self.hands[: sum(bool(limb.gripper) for limb in self.rig.limbs)]
+        return [
+            part
+            for hand, part in product(hands, self.parts)
+            if all(self.data.sensor(f"{finger} on {part}").data[0] for finger in hand)
+        ]
+
     def grip(self, part: str) -> GripTruth:
         """How the fingers hold a loose part. It is kept up to date from the first call on."""
         if part not in self.grips:

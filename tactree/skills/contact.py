@@ -14,6 +14,7 @@ from tactree.core.quantities import (
     NonNegative,
     Positive,
     Speed,
+    Torque,
 )
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
@@ -27,7 +28,7 @@ _LEFT_BEHIND = 0.02
 """m. An arm this far behind its target is not going to follow it."""
 _STILL, _PATIENCE = 0.003, 1.0
 """m/s below which the tool's inertia is out of the wrench, and s to wait for that."""
-_RESIDUE = 2.5
+RESIDUE = 2.5
 """N. The most that a sensor's bias, or friction in the joints, leaves on an arm that holds."""
 _GLANCE = 0.03
 """s"""
@@ -68,7 +69,26 @@ def force_below(arm: ArmView, *, limit: Positive[Force], along: Direction | None
         along: Only the force along this line counts, either way. By default, all of it does.
     """
     wrench = arm.state.wrench
-    return bool((wrench.magnitude if along is None else abs(wrench.force @ _unit(along))) < limit)
+    return bool((wrench.magnitude if along is None else abs(wrench.force @ unit(along))) < limit)
+
+
+@skill(reason="torque_exceeded")
+def torque_below(
+    arm: ArmView,
+    *,
+    limit: Positive[Torque],
+    axis: Direction | None = None,
+    about: Pose | None = None,
+) -> bool:
+    """Whether the torque on the tool is below a limit.
+
+    Args:
+        limit: The size of the torque.
+        axis: Only the torque about this direction counts, either way. By default, all of it does.
+        about: The frame about whose origin it is taken. By default, the tool.
+    """
+    torque = (arm.state.wrench if about is None else arm.state.wrench.at(about)).torque
+    return bool((norm(torque) if axis is None else abs(torque @ unit(axis))) < limit)
 
 
 @skill(fails=["no_contact", "unreachable", "over_limit"], checks=[refuse_over_limit])
@@ -90,7 +110,7 @@ async def guarded_move(
     """
     refuse_over_limit(arm, force)
     await _clear_the_senses(arm, force)
-    start, along = arm.state.pose, _unit(direction)
+    start, along = arm.state.pose, unit(direction)
     stretch = Stretch(travel, min(speed, arm.limits.speed), _GENTLY)
     way = travel * s_curve([stretch], TICK * arm.limits.pace)
     for distance in way.tolist() + [travel] * _CATCH_UP:
@@ -126,7 +146,7 @@ async def press(
     """
     refuse_over_limit(arm, force)
     await _clear_the_senses(arm, force)
-    start, along = arm.state.pose, _unit(direction)
+    start, along = arm.state.pose, unit(direction)
     frame = frame_along(along, start.position)
     arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -force))
     pressed, stalled = 0.0, 0.0
@@ -156,13 +176,13 @@ async def weigh_if_heavy(arm: Arm) -> None:
 
 def _feels_weight(arm: Arm) -> bool:
     holding = arm.gripper is not None and arm.gripper.state.holding
-    return holding and arm.state.wrench.force[2] < -_RESIDUE
+    return holding and arm.state.wrench.force[2] < -RESIDUE
 
 
 async def _clear_the_senses(arm: Arm, force: float) -> None:
     """See to it that nothing but contact can come to `force`."""
     await weigh_if_heavy(arm)
-    if force / 2 < arm.state.wrench.magnitude < _RESIDUE:
+    if force / 2 < arm.state.wrench.magnitude < RESIDUE:
         await tare(arm)
 
 
@@ -181,6 +201,6 @@ async def wrench_at_rest(arm: Arm, duration: float) -> Array:
     return frozen(np.mean(readings, axis=0))
 
 
-def _unit(direction: Direction) -> Direction:
+def unit(direction: Direction) -> Direction:
     vector = np.asarray(direction, dtype=float)
     return frozen(vector / norm(vector))

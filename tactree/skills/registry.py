@@ -18,6 +18,8 @@ from tactree.skills.model import Skill
 FAMILIES = (
     "motion",
     "contact",
+    "clicking",
+    "turning",
     "grasping",
     "slip",
     "slip_watch",

@@ -42,5 +42,10 @@ def draw_scene(objects: Mapping[str, SceneObject], friction: Between[float], dic
             thing = replace(thing, size=thing.size + dice.draw(f"{name}.oversize", flaw.by))
         placed[name] = replace(thing, at=pose)
     return Scene(
-        placed, dice.draw("friction", friction), grip, frozenset(absent), frozenset(oversize)
+        placed,
+        dice.draw("friction", friction),
+        grip,
+        nominal,
+        frozenset(absent),
+        frozenset(oversize),
     )

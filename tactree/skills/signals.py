@@ -58,7 +58,8 @@ async def set_signal(
     """
     levels = _levels(signals, high, low, output=True)
     if pulse is None:
-        return await _write(signals, levels)
+        await _write(signals, levels)
+        return
     back = {name: not level for name, level in reversed(levels.items())}
     try:
         await _write(signals, levels)

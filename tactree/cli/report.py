@@ -29,6 +29,9 @@ def command(
         report = write_report(run, out, film=not no_film)
     if problem := report.summary.get("film_problem"):
         say(f"The page has no film: {problem}", colour="yellow", error=True)
+    if (first := report.summary.get("stretch", {}).get("first", 1)) > 1:
+        cure = "give an earlier part's file to see that"
+        say(f"The page begins at part {first} of the run; {cure}", colour="yellow", error=True)
     if json:
         print_json({"page": str(report.page), "kind": report.kind, **report.summary})
     else:

@@ -27,6 +27,14 @@ Breaks = Annotated[
     list[str] | None,
     typer.Option("--break", metavar="NODE", help="Pause before this node. May be repeated."),
 ]
+PartSize = Annotated[
+    int,
+    typer.Option(min=1, metavar="MB", help="Go on in a new file when the record is this large."),
+]
+KeepParts = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Delete all but the newest N files of the record."),
+]
 View = Annotated[bool, typer.Option("--view", help="Watch in MuJoCo's viewer, in real time.")]
 Video = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a film, such as run.mp4.")]
 
@@ -46,6 +54,8 @@ def command(
     yes: options.Yes = False,
     out: options.Out = None,
     time_limit: options.TimeLimit = None,
+    part_size: PartSize = 250,
+    keep_parts: KeepParts = None,
     view: View = False,
     video: Video = None,
     json: options.Json = False,
@@ -54,11 +64,13 @@ def command(
     from tactree.cli.confirmation import confirm_motion
     from tactree.runs.folder import new_folder
     from tactree.runs.interrupts import unwinding_on_sigterm
+    from tactree.runs.record.parts import MEGABYTE
     from tactree.runs.scripted_operator import refuse_real_answers
 
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
         task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        task = task.rotating(part_size * MEGABYTE, keep=keep_parts)
         refuse_real_answers(task.cell)
         with new_folder(task.name, out) as folder:
             observers = pictures(task.cell, folder, view=view, video=video)

@@ -224,10 +224,12 @@ class Run:
             finally:
                 self.robot.hold()
                 try:
-                    with self._own if self.robot.real_time else nullcontext():
-                        # A real robot is handed back first: what follows may take its time.
-                        with self.robot.concluding(well=self._or_still_stopped(setback) is None):
-                            self._brake()
+                    # A real robot is handed back first: what follows may take its time.
+                    with (
+                        self._own if self.robot.real_time else nullcontext(),
+                        self.robot.concluding(well=self._or_still_stopped(setback) is None),
+                    ):
+                        self._brake()
                 except Exception as error:
                     setback = setback or _as_abort(error)
                 finally:

@@ -21,6 +21,7 @@ from tactree.runs.hardware import is_hardware, require_consent, slowed
 from tactree.runs.mocks import Mock, Script, read_mocks, refuse_real_motion
 from tactree.runs.record.model import Origin
 from tactree.runs.record.origin import capture
+from tactree.runs.record.parts import Rotation
 from tactree.runs.result import Result, jsonable
 from tactree.runs.run import Observer, Run
 from tactree.runs.scripted_operator import with_script
@@ -48,6 +49,7 @@ class Task:
     mocks: Mapping[str, Mock] = field(default_factory=dict)
     origin: Origin | None = None
     """The files as they were when they were loaded, for the record."""
+    rotation: Rotation = field(default_factory=Rotation)
 
     @property
     def name(self) -> str:
@@ -56,6 +58,10 @@ class Task:
     @property
     def cell(self) -> Cell:
         return self.tree.cell
+
+    def rotating(self, part_size: int = Rotation.part_size, *, keep: int | None = None) -> Task:
+        """The same task, recorded in parts of so many bytes. `keep` deletes all but the newest."""
+        return replace(self, rotation=Rotation(part_size, keep))
 
     def start(
         self,
@@ -98,7 +104,7 @@ class Task:
         """The observers that fill a run's folder. Put them after any that may call it off."""
         from tactree.runs.record.writing import Recorder
 
-        recorder = Recorder(folder, self.origin)
+        recorder = Recorder(folder, self.origin, self.rotation)
         footage = [Footage(folder)] if self.cell.simulated else []
         return [_ResultFile(self, recorder, warn), recorder, *footage]
 

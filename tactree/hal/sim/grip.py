@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from tactree.core.journal import Journal
 from tactree.core.quantities import Array
 from tactree.hal.device import TICK
 from tactree.hal.sim import grip_kernel
@@ -53,7 +54,7 @@ class GripTruth:
         """kg. The most that it has weighed while lifted."""
         self.aloft = 0.0
         """s for which it has been lifted, in all."""
-        self.ratios: list[float] = []
+        self.ratios: Journal[float] = Journal()
         """The grip over the least that would hold, for each of those ticks."""
         self.peak_force = self._peak_capacity = 0.0
         """N a finger, averaged over 20 ms."""
@@ -75,7 +76,7 @@ class GripTruth:
         self._last = force, capacity
         if self.lifted:
             self.aloft, self.borne = self.aloft + TICK, max(self.borne, self.mass)
-            self.ratios.append(capacity / max(float(grip["load"]), 1e-9))
+            self.ratios.add(capacity / max(float(grip["load"]), 1e-9))
 
     @property
     def mass(self) -> float:

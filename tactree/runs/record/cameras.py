@@ -52,8 +52,9 @@ def play(camera: Camera, tables: Mapping[str, Table]) -> Iterator[None]:
             raise Abort("frame_not_recorded", cause)
         return frames[number]
 
-    for count in tables["state"]["frames"].tolist():
-        if count != camera.frames:
+    for row, count in enumerate(tables["state"]["frames"].tolist()):
+        # A frame that arrived in the part before may be read only in this one.
+        if count != camera.frames or (row == 0 and count in frames):
             camera.deliver(partial(develop, count))
             camera.frames = count
         yield

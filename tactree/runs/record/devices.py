@@ -210,7 +210,8 @@ def _take_gripper(gripper: Gripper) -> tuple[bytes, ...]:
 
 def _play_gripper(gripper: Gripper, tables: Tables) -> Iterator[None]:
     first = tables["target"][["action", "number", "width", "speed", "force"]][0].tolist()
-    if (action := ACTIONS[first[0]]) != "stop":  # The run began with a part in the hand.
+    # Whether the run began with a part in the hand. Past the start, the tree has set the target.
+    if (action := ACTIONS[first[0]]) != "stop" and gripper.target.number != first[1]:
         gripper.target = GripperTarget(first[1], action, *first[2:])
         gripper.grip = gripper.target.force
     for row in tables["state"][["time", "width", "holding", "finished"]].tolist():

@@ -21,7 +21,7 @@ _BULKY, _MOST_BULK = ("camera", "fingertips"), 2**25
 _PLOT_EVERY = 4
 """Ticks. Single messages are dear, and the full rate is in the tables."""
 
-_NOTES: dict[str, dict[str, Any]] = {
+NOTES: dict[str, dict[str, Any]] = {
     "/run": {"tree": "string", "cell": "string", "seed": "integer", "started": "string"},
     "/events": {"tick": "integer", "id": "integer", "node": "string", "event": "string"},
     "/pauses": {"tick": "integer", "node": "string"},
@@ -66,7 +66,7 @@ class RecordFile:
         self._writer.add_metadata(METADATA, {"format": str(FORMAT)})
         self._channels: dict[str, int] = {}
         self._layouts: dict[str, np.dtype[Any]] = {}
-        for topic, fields in _NOTES.items():
+        for topic, fields in NOTES.items():
             properties = {name: {"type": kind} for name, kind in fields.items()}
             schema = json.dumps({"type": "object", "properties": properties})
             self._add(topic, f"tactree.{topic[1:].title()}", schema, "jsonschema", "json")
@@ -77,6 +77,11 @@ class RecordFile:
                 self._add_table(f"/devices/{name}/{table}", prefix + table.title(), row)
             if kind.plot:
                 self._add(f"/plot/{name}", f"{prefix}Plot", kind.plot[0])
+
+    @property
+    def size(self) -> int:
+        """Bytes so far."""
+        return self._stream.tell()
 
     def write(self, entries: Sequence[Frame | Note]) -> None:
         """Hand these to the operating system, where they outlive the process."""

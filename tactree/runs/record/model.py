@@ -170,6 +170,16 @@ class Record:
     """Every quantity that the seed chose."""
     in_hand: Mapping[str, list[list[float]]] = field(default_factory=dict)
     """The matrix of `Gripper.part`, for each gripper that held one at the start."""
+    part: int = 1
+    """The number of the first part that this was read from."""
+    parts: int = 1
+    """How many were joined."""
+    first_tick: int = 0
+    """The tick that saw row 0. Events and `ticks` count from the start of the run."""
+    running: tuple[int, ...] = ()
+    """The ids of the nodes that had started before then, and not ended."""
+    continued: bool = False
+    """Whether the run goes on in a further part."""
     origin: Origin
     outline: tuple[OutlineNode, ...]
     events: tuple[RecordedEvent, ...]

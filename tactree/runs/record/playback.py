@@ -27,6 +27,10 @@ class Playback(Robot):
             raise mistake(Place(str(record.path)), f"{cause}, unlike its cell; {cure}")
         for name, matrix in record.in_hand.items():
             cast(Gripper, self.devices[name]).part = Pose.from_matrix(np.array(matrix))
+        self.load(record)
+
+    def load(self, record: Record) -> None:
+        """Go to the first row of a record, or of its next part."""
         self.row = -1
         self.last_row = len(record.time) - (2 if record.result else 1)
         """The last that the tree can have seen. One more shows where the robot came to rest."""
@@ -36,7 +40,7 @@ class Playback(Robot):
         self._times: list[float] = record.time.tolist()
         self._feeds: list[tuple[Device, Iterator[bool], Iterator[None] | None]] = []
         for name, device in self.devices.items():
-            tables, play = record.devices[name].tables, KINDS[kinds[name]].play
+            tables, play = record.devices[name].tables, KINDS[kind_of(device)].play
             available = iter(tables["state"]["available"].tolist())
             self._feeds.append((device, available, play(device, tables) if play else None))
         self.step()

@@ -1,7 +1,11 @@
 """Reading a record, whole or as far as it goes."""
 
+from __future__ import annotations
+
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -14,24 +18,71 @@ from tactree.core.problems import mistake, quoted
 from tactree.hal.operator import Remark
 from tactree.runs.record import fingertips, model
 from tactree.runs.record.devices import arm_trace, gripper_trace
-from tactree.runs.record.file import METADATA
-from tactree.runs.record.model import FILE_NAME, FORMAT, Channel, Record, Table
+from tactree.runs.record.file import METADATA, NOTES
+from tactree.runs.record.model import FORMAT, Channel, Record, Table
+from tactree.runs.record.parts import MEGABYTE, find_parts, part_name
 from tactree.runs.record.schemas import unpack_batches
 
 _MAGIC = b"\x89MCAP0\r\n"
 _LARGEST_CHUNK = 2**28
 """Bytes. A length beyond this is damage, and is not worth the memory."""
+LARGEST_RECORD = 2000 * MEGABYTE
+"""Of parts that are read as one. In memory they take about three times as much."""
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 _T = TypeVar("_T")
 
 
 def read_record(source: Path | str) -> Record:
-    """Read a run's folder or its file. Raises `InputError` if there is no record to be had.
+    """Read all the parts in a run's folder, or one file. Raises `InputError` if there is none.
 
     A record that breaks off is read up to there, and is not `complete`.
     """
     path = Path(source)
     try:
-        path = path / FILE_NAME if path.is_dir() else path
+        parts = find_parts(path) if path.is_dir() else [path]
+        size = sum(part.stat().st_size for part in parts) if len(parts) > 1 else 0
+    except OSError as error:
+        raise _refusal(path, f"cannot read a record here ({error.strerror})") from None
+    if size > LARGEST_RECORD:
+        cause = f"the {len(parts):,} parts of this record come to {size / MEGABYTE:,.0f} MB"
+        raise _refusal(path, cause, "read its files one at a time")
+    return read_parts(parts)
+
+
+def read_parts(paths: Iterable[Path]) -> Record:
+    """As one record, up to the first part that is unreadable or does not follow on."""
+    first, *later = paths
+    contents = _read(first)
+    try:
+        for path in later:
+            if (more := _read_if_sound(path)) is None or not contents.join(more):
+                contents.complete = False
+                break
+        return _assemble(first, contents)
+    except _DAMAGE as error:
+        cause = f"this record is damaged ({type(error).__name__}: {error})"
+        raise _refusal(first, cause, "copy it again, or run again") from None
+
+
+def read_next(record: Record) -> Record | None:
+    """The part that follows on, if there is one."""
+    if record.result is None:
+        with suppress(InputError):
+            more = read_record(record.path.with_name(part_name(record.part + record.parts)))
+            if (more.started, more.first_tick) == (record.started, record.ticks):
+                return more
+    return None
+
+
+def _read_if_sound(path: Path) -> _Contents | None:
+    try:
+        return _read(path)
+    except InputError:  # A kill may leave a part that has only just been opened.
+        return None
+
+
+def _read(path: Path) -> _Contents:
+    try:
         with path.open("rb") as stream:
             is_mcap = _MAGIC.startswith(stream.read(len(_MAGIC)))
             contents = _scan(stream)
@@ -48,11 +99,7 @@ def read_record(source: Path | str) -> Record:
         raise _refusal(path, cause, "upgrade tactree")
     if not contents.messages:
         raise _refusal(path, "this file ends before any run begins", "copy it again, or run again")
-    try:
-        return _assemble(path, contents)
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        cause = f"this record is damaged ({type(error).__name__}: {error})"
-        raise _refusal(path, cause, "copy it again, or run again") from None
+    return contents
 
 
 def _refusal(
@@ -67,6 +114,21 @@ class _Contents:
     schemas: dict[str, bytes] = field(default_factory=dict)
     messages: dict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     complete: bool = False
+    parts: int = 1
+
+    @property
+    def last_tick(self) -> int:
+        """The one that saw the last row."""
+        return int(self.notes("/run")[0].get("first_tick", 0)) + len(self.table("/clock")) - 1
+
+    def join(self, more: _Contents) -> bool:
+        """Add the next part, unless ticks are missing before it."""
+        if more.notes("/run")[0].get("first_tick") != self.last_tick:
+            return False
+        for topic, messages in more.messages.items():
+            self.messages[topic] += messages if topic in NOTES else messages[1:]
+        self.complete, self.parts = more.complete, self.parts + 1
+        return True
 
     def notes(self, topic: str) -> list[Any]:
         return [json.loads(message) for message in self.messages[topic]]
@@ -136,7 +198,10 @@ def _assemble(path: Path, contents: _Contents) -> Record:
             if c.kind == "fingertips"
         },
         devices=devices,
-        ticks=int(result.pop("ticks")) if result else len(time) - 1,
+        ticks=int(result.pop("ticks")) if result else contents.last_tick,
+        parts=contents.parts,
+        running=tuple(head.get("running", ())),
+        continued=contents.complete and result is None,
         ended_by=result.pop("ended_by", "tree") if result else None,
         result=result,
         complete=contents.complete and result is not None,

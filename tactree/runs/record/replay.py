@@ -7,12 +7,14 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
+from os.path import isdir
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from tactree.core.errors import Abort, Place
+from tactree.core.problems import mistake
 from tactree.hal.operator import Remark
 from tactree.runs.record.devices import KINDS
 from tactree.runs.record.dialogue import RecordedOperator
@@ -28,8 +30,9 @@ from tactree.runs.record.differences import (
 from tactree.runs.record.mocks import unpack_mocks
 from tactree.runs.record.model import Record, RecordedEvent
 from tactree.runs.record.outline import Outline
+from tactree.runs.record.parts import find_parts
 from tactree.runs.record.playback import Playback
-from tactree.runs.record.reading import read_record
+from tactree.runs.record.reading import read_next, read_record
 from tactree.runs.record.reloading import reload_tree
 from tactree.runs.record.schemas import layout
 from tactree.runs.result import jsonable
@@ -71,29 +74,41 @@ def replay(
         settings: Inputs as `--set` takes them, over those of the run.
         skills: The only code of the user's that is run. A record's own list is never followed.
     """
-    record = record if isinstance(record, Record) else read_record(record)
+    if not isinstance(record, Record):
+        record = read_record(find_parts(Path(record))[0] if isdir(record) else record)
+    if record.first_tick:
+        cause = f"this is part {record.part}, and a replay begins where the run began"
+        cure = "give a folder that still has the parts before it"
+        raise mistake(Place(str(record.path)), f"{cause}; {cure}")
     return _Replayer(record, reload_tree(record, tree, settings or {}, skills)).run()
 
 
 class _Replayer:
+    """Reads a long run's parts as it comes to them."""
+
     def __init__(self, record: Record, tree: Tree) -> None:
-        self._record, self._tick = record, 0
+        self._tick = 0
         self._robot = Playback(record, tree.cell.rig)
         names = {name for call in tree.calls() for name in call.names}  # An edit may lose some.
         scripts = {
             name: one for name, one in unpack_mocks(record.origin.mocks).items() if name in names
         }
-        pause = self._paused if record.pauses else None
-        self._instance = Instance(tree, self._robot, self._hear, scripts=scripts, pause=pause)
+        self._instance = Instance(
+            tree, self._robot, self._hear, scripts=scripts, pause=self._paused
+        )
         self._outline = Outline(self._instance)
         self._heard: list[RecordedEvent] = []
         self._recorded_places: dict[Place | None, Place] = {}
         """Where each node that has started stood in the recorded tree."""
         self._error: Abort | None = None
+        self._operator = RecordedOperator(self._robot.operator)
+        self._expect(record)
+
+    def _expect(self, record: Record) -> None:
+        self._record = record
         self._events: dict[int, list[RecordedEvent]] = {}
         for event in record.events:
             self._events.setdefault(event.tick, []).append(event)
-        self._operator = RecordedOperator(self._robot.operator)
         self._remarks: dict[int, list[Remark]] = {}
         for tick, remark in record.dialogue:
             self._remarks.setdefault(tick, []).append(remark)
@@ -112,15 +127,18 @@ class _Replayer:
         return Replay(ticks, difference, self._record.result is not None, error)
 
     def _compare(self) -> tuple[int, Difference | None]:
-        record, robot = self._record, self._robot
-        for self._tick in range(robot.last_row):
+        robot = self._robot
+        while robot.row < robot.last_row or self._turn_to_next_part():
+            if robot.row == robot.last_row:
+                continue
             self._tick_tree()
             if difference := self._other_event():
                 return self._tick, difference
             robot.step()
             if difference := self._other_target():
                 return self._tick, difference
-        self._tick = last = robot.last_row
+            self._tick += 1
+        record, last = self._record, self._tick
         if record.result is None or record.ticks == last or record.ended_by == "caller":
             return last, None  # There was no further tick, or none that is known to be whole.
         self._tick_tree()
@@ -132,6 +150,12 @@ class _Replayer:
         difference = self._other_event() or self._other_abort(record.result)
         difference = difference or self._other_result(record.result)
         return last + (difference is None), difference
+
+    def _turn_to_next_part(self) -> bool:
+        if (part := read_next(self._record)) is not None:
+            self._robot.load(part)
+            self._expect(part)
+        return part is not None
 
     def _tick_tree(self) -> None:
         self._heard.clear()
@@ -172,7 +196,7 @@ class _Replayer:
 
     def _other_target(self) -> Difference | None:
         for name, kind, recorded in self._targets:
-            device, then = self._robot.devices[name], recorded[self._tick + 1]
+            device, then = self._robot.devices[name], recorded[self._robot.row]
             data = kind.take(device)[list(kind.tables).index("target")]
             if data == then.tobytes() or not device.available:
                 continue
@@ -200,5 +224,5 @@ class _Replayer:
         now: Side,
         device: str | None = None,
     ) -> Difference:
-        time = round(float(self._record.time[self._tick]), 6)
+        time = round(float(self._record.time[self._tick - self._record.first_tick]), 6)
         return Difference(self._tick, time, kind, then, now, device)

@@ -18,11 +18,13 @@ from tactree.core.problems import mistake
 from tactree.hal.gripper import Gripper
 from tactree.hal.operator import Remark
 from tactree.runs.record.devices import KINDS, kind_of
-from tactree.runs.record.file import Frame, Note, RecordFile
+from tactree.runs.record.file import Frame, Note
 from tactree.runs.record.mocks import pack_mocks
 from tactree.runs.record.model import FILE_NAME, Origin
 from tactree.runs.record.origin import capture
 from tactree.runs.record.outline import Outline
+from tactree.runs.record.parts import Rotation
+from tactree.runs.record.rotating import RotatingFile
 from tactree.runs.result import jsonable
 from tactree.runs.run import Observer, Run
 from tactree.trees.instance import Event
@@ -40,17 +42,19 @@ _LIBRARIES = ("tactree", "mujoco", "numba", "numpy", "scipy", "mcap")
 
 
 class Recorder(Observer):
-    """Writes one run to `run.mcap` in a folder. Once the run has begun, nothing here stops it.
+    """Writes one run's record into a folder. Once the run has begun, nothing here stops it.
 
     Args:
         origin: From `capture`. By default, the tree's files as they are when the run begins.
     """
 
-    def __init__(self, folder: Path | str, origin: Origin | None = None) -> None:
+    def __init__(
+        self, folder: Path | str, origin: Origin | None = None, rotation: Rotation | None = None
+    ) -> None:
         self.path = Path(folder) / FILE_NAME
         self.problem: str | None = None
         """Why the record breaks off, if it does. Tell the user once the run has ended."""
-        self._origin = origin
+        self._origin, self._rotation = origin, rotation or Rotation()
         self._queue: deque[Frame | Note] = deque()
         self._writing = threading.Lock()
         self._ended = threading.Event()
@@ -64,17 +68,10 @@ class Recorder(Observer):
         kinds = {name: kind_of(device) for name, device in robot.devices.items()}
         self._takers = [(KINDS[kinds[name]].take, one) for name, one in robot.devices.items()]
         self._outline = Outline(run.instance)
-        head = Note("/run", robot.time, self._head(run, kinds))
+        head = self._head(run, kinds)
         try:
-            self._file = RecordFile(self.path, kinds)
+            self._file = RotatingFile(self.path.parent, head, self._frame(), self._rotation)
         except OSError as error:
-            raise self._refusal(error) from None
-        try:
-            self._file.write([head, self._frame()])
-        except OSError as error:
-            with suppress(OSError):
-                self._file.close()
-            self.path.unlink()
             raise self._refusal(error) from None
         self._shared = shared = run.instance.root.run
         shared.listener = self._noting_events(shared.listener)
@@ -96,6 +93,7 @@ class Recorder(Observer):
     def end(self, run: Run) -> None:
         self._ended.set()
         self._thread.join()
+        self._write()  # Now, since no part may begin with the row of the rest.
         result = run.result.to_json()
         del result["events"], result["dialogue"]
         ending = {**result, "ticks": self._shared.ticks, "ended_by": self._ended_by(run)}
@@ -155,10 +153,8 @@ class Recorder(Observer):
             try:
                 entries = [self._queue.popleft() for _ in range(len(self._queue))]
                 if entries and self.problem is None:
-                    self._file.write(entries)
+                    (self._file.finish if finish else self._file.write)(entries)
                     self._saved = entries[-1].time
-                if finish and self.problem is None:
-                    self._file.finish()
             except Exception as error:
                 self._give_up(getattr(error, "strerror", None) or repr(error))
 

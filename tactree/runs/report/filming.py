@@ -38,31 +38,34 @@ class PageFilm:
     fps: int = FRAMES_PER_SECOND
 
 
-def film_of(folder: Path) -> PageFilm:
+def film_of(folder: Path, ticks: slice) -> PageFilm:
+    """Of a stretch of the run, from whose start the film's times count."""
     period = TICKS_PER_FRAME * TICK
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "film.mp4")
         try:
             if (video := noted_film(folder)) and video.stat().st_size <= LARGEST_VIDEO:
                 repack(video, path)
-                return PageFilm(_url(path), TICK, period)
-            stride = _draw(folder, path)
+                return PageFilm(_url(path), (1 - ticks.start) * TICK, period)
+            first, last = ticks.start // TICKS_PER_FRAME, ticks.stop
+            stride = _draw(folder, path, slice(first, last and last // TICKS_PER_FRAME + 1))
         except (NoOpenGL, EncoderError) as error:
             raise NoFilm(str(error)) from None
-        return PageFilm(_url(path), 0.0, stride * period)
+        return PageFilm(_url(path), (first * TICKS_PER_FRAME - ticks.start) * TICK, stride * period)
 
 
-def _draw(folder: Path, path: Path) -> int:
+def _draw(folder: Path, path: Path, wanted: slice) -> int:
     """Film the footage, and return how many of its frames went to one."""
     try:
-        scene, motion = ((folder / name).read_bytes() for name in (SCENE_FILE, MOTION_FILE))
+        scene, size = (folder / SCENE_FILE).read_bytes(), (folder / MOTION_FILE).stat().st_size
     except OSError as error:
         raise NoFilm(f"cannot read {error.filename} ({error.strerror})") from None
     model = _model(scene)
-    if not (frames := model.nq and len(motion) // (model.nq * NUMBER.itemsize)):
-        raise NoFilm(f"{MOTION_FILE} is empty")
-    rows = np.frombuffer(motion, NUMBER, frames * model.nq).reshape(frames, model.nq)
-    stride: int = math.ceil(frames / MOST_FRAMES)
+    frames = model.nq and size // (model.nq * NUMBER.itemsize)
+    if frames <= wanted.start:
+        raise NoFilm(f"{MOTION_FILE} " + ("ends before this part" if frames else "is empty"))
+    rows = np.memmap(folder / MOTION_FILE, NUMBER, "r", shape=(frames, model.nq))[wanted]
+    stride = math.ceil(len(rows) / MOST_FRAMES)
     data = mujoco.MjData(model)
     with (
         closing(Renderer(model, WIDTH, HEIGHT)) as renderer,

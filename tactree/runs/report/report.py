@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
-from tactree.runs.record.model import FILE_NAME, Record
-from tactree.runs.record.reading import read_record
+from tactree.runs.record.model import Record
+from tactree.runs.record.parts import MEGABYTE, newest_parts
+from tactree.runs.record.reading import read_parts
 from tactree.runs.report.evaluation_data import SUMMARY_FILE, TRIALS_FILE, evaluation_data
 from tactree.runs.report.page import SIGNATURE, build_page
 from tactree.runs.report.run_data import run_data
 
 PAGE_NAME = "report.html"
+MOST_SHOWN = 520 * MEGABYTE
+"""Of a long run's record, from its end. That is two full parts."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,8 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         folder = source if source.is_dir() else source.parent
         evaluated = source.name in (SUMMARY_FILE, TRIALS_FILE) or (source / SUMMARY_FILE).exists()
         beside = source == folder or source.name == "result.json"
-        record_file = folder / FILE_NAME if beside else source
-        found = evaluated or record_file.exists()
+        parts = newest_parts(folder, MOST_SHOWN) if beside else [source]
+        found = evaluated or parts[0].exists()
     except OSError as error:
         raise mistake(Place(str(source)), f"cannot read this ({error.strerror})") from None
     if not found:
@@ -42,7 +45,7 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         _save(page, build_page("evaluation", f"{data['tree']}: evaluation", data))
         shown = ("trials", "successes", "false_successes", "interval", "failures", "influences")
         return Report(page, "evaluation", {name: data[name] for name in shown})
-    record = read_record(record_file)
+    record = read_parts(parts)
     data = run_data(record) | _film(record, folder, wanted=film)
     _save(page, build_page("run", f"{record.tree}: seed {record.seed}", data))
     return Report(page, "run", _run_summary(data))
@@ -55,9 +58,13 @@ def _film(record: Record, folder: Path, *, wanted: bool) -> dict[str, Any]:
     from tactree.runs.report.filming import NoFilm, film_of  # MuJoCo takes a second to load.
 
     try:
-        return {"film": vars(film_of(folder)), "film_problem": None}
+        return {"film": vars(film_of(folder, _ticks(record))), "film_problem": None}
     except NoFilm as problem:
         return {"film": None, "film_problem": str(problem)}
+
+
+def _ticks(record: Record) -> slice:
+    return slice(record.first_tick, record.ticks if record.continued else None)
 
 
 def _run_summary(data: dict[str, Any]) -> dict[str, Any]:
@@ -66,6 +73,7 @@ def _run_summary(data: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: ending.get(name) for name in names},
         "complete": data["complete"],
+        "stretch": data["stretch"],
         "film": data["film"] is not None,
         "film_problem": data["film_problem"],
     }

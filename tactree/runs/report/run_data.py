@@ -3,7 +3,9 @@
 from typing import Any
 
 from tactree.core.errors import Place
+from tactree.hal.device import TICK
 from tactree.runs.record.model import Record
+from tactree.runs.record.parts import part_name
 from tactree.runs.report.plots import plots
 from tactree.runs.report.story import Incident, Story, tell
 from tactree.runs.report.surfaces import surfaces
@@ -25,7 +27,12 @@ def run_data(record: Record) -> dict[str, Any]:
         "started": record.started,
         "complete": record.complete,
         "duration": round(last - zero, 6),
+        "stretch": stretch(record),
         "result": record.result,
+        "dialogue": [
+            {"time": round(remark.time - zero, 6), "text": str(remark)}
+            for _, remark in record.dialogue
+        ],
         "inputs": record.inputs,
         "settings": origin.settings,
         "mocked": list(origin.mocks),
@@ -42,6 +49,17 @@ def run_data(record: Record) -> dict[str, Any]:
         "logs": [{"time": round(time - zero, 6), "text": text} for time, text in _said(record)],
     }
     return {**jsonable(about), **plots(record, zero), "surfaces": surfaces(record)}
+
+
+def stretch(record: Record) -> dict[str, Any]:
+    """Which parts of a long run these are, how far in they begin, and which comes next."""
+    after = record.part + record.parts
+    return {
+        "first": record.part,
+        "last": after - 1,
+        "skipped": round(record.first_tick * TICK, 6),
+        "next": part_name(after) if record.continued else None,
+    }
 
 
 def _said(record: Record) -> list[tuple[float, str]]:

@@ -52,6 +52,8 @@ def tell(record: Record, zero: float) -> Story:
         received[record.outline[event.id].parent][failure] = index
         return index
 
+    for number in record.running:
+        story.spans[number].append(Span(0.0, None, "running", number - len(record.outline)))
     for order, event in enumerate(record.events):
         spans, time = story.spans[event.id], round(event.time - zero, 6)
         if event.event == "start" or not spans or spans[-1].end is not None:

@@ -2,10 +2,11 @@
 
 const OTHERS_SHOWN = 3;
 const OTHERS_LISTED = 200;
+const REMARKS_SHOWN = 6;
 
-const { result } = data;
+const { result, stretch } = data;
 const fatal = data.incidents[data.fatal];
-const endTime = fatal?.time ?? (result?.status === "aborted" ? result.seconds : data.duration);
+const endTime = fatal?.time ?? (result?.status === "aborted" ? result.seconds - stretch.skipped : data.duration);
 const culprit = data.nodes.findLast((node) => node.place.text === result?.place && node.spans.length)
   ?? data.nodes.find((node) => node.place.text === result?.place);
 
@@ -26,6 +27,9 @@ function jumpTo(time) {
 }
 
 function headline() {
+  if (stretch.next) {
+    return { tone: "halt", title: ["The run goes on"], sentence: `Its record continues in ${stretch.next}.` };
+  }
   if (!result) {
     const running = data.nodes.findLast((node) => node.spans.at(-1)?.[2] === "running");
     return {
@@ -67,9 +71,29 @@ function otherFailures() {
     html("ul", {}, rows.slice(-OTHERS_SHOWN)));
 }
 
+function whenFired(time) {
+  if (time != null && time >= stretch.skipped) return jumpTo(time - stretch.skipped);
+  return html("span.dim", {}, time == null ? "never" : "earlier");
+}
+
+function dialogue() {
+  const rows = data.dialogue.map(({ time, text }) => html("li", {}, jumpTo(time), html("span", {}, text)));
+  const earlier = rows.slice(0, -REMARKS_SHOWN);
+  return rows.length > 0 && html("div", { id: "dialogue" }, html("h2", {}, "The operator"),
+    earlier.length > 0 && html("details", {}, html("summary", {}, `${earlier.length} earlier`), html("ul", {}, earlier)),
+    html("ul", {}, rows.slice(-REMARKS_SHOWN)));
+}
+
+function stretchNotice() {
+  const { first, last, skipped } = stretch;
+  return first > 1 && html("p.notice", { id: "stretch" },
+    `This is ${first === last ? `part ${first}` : `parts ${first} to ${last}`} of a long run. `
+    + `Times on this page count from ${skipped.toFixed(2)} s into it.`);
+}
+
 function injectedFaults() {
   const rows = (result?.faults ?? []).map(({ fault, place, time }) =>
-    html("li", { title: place }, time == null ? html("span.dim", {}, "never") : jumpTo(time), html("span", {}, fault)));
+    html("li", { title: place }, whenFired(time), html("span", {}, fault)));
   return rows.length > 0 && html("div", { id: "faults" }, html("h2", {}, "Injected faults"), html("ul", {}, rows));
 }
 
@@ -90,7 +114,9 @@ function outcomeCard() {
         })),
       place && excerpt(place, 2, 3),
       otherFailures(),
-      injectedFaults()),
+      injectedFaults(),
+      dialogue()),
+    stretchNotice(),
     result && !data.complete && html("p.notice", {}, "The end of the record's file is missing."),
     mockNotice(data.mocked),
     result?.traceback && html("pre.traceback", {}, result.traceback));

@@ -20,7 +20,7 @@ from tactree.hal.worker import Line
 
 _HEARTBEAT = 1.0
 """s without a letter from a running tree, after which it counts as hung."""
-_LAST_TRY = 1.0
+_LAST_TRY = 0.5
 """s. The longest wait for each answer while a lost server is asked for the safe values."""
 
 

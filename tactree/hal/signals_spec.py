@@ -58,7 +58,7 @@ class SignalsSpec(Peripheral):
     type: Literal["signals"] = "signals"
     inputs: Mapping[str, Input] = field(default_factory=dict)
     outputs: Mapping[str, Output] = field(default_factory=dict)
-    timeout: Annotated[Duration, Range(min=0.05, max=5)] = 0.25
+    timeout: Annotated[Duration, Range(min=0.05, max=2)] = 0.25
     """The oldest that a reading may be. After that the device is lost."""
     host: str | None = None
     """Hardware only: the address of the Modbus TCP server. There is no default."""

@@ -65,7 +65,7 @@ async def set_signal(
         await _write(signals, levels)
         while pulse > _ROUNDING:
             pulse -= await tick()
-    except GeneratorExit:
+    except (GeneratorExit, Failure):
         for name, level in back.items():
             signals.write(name, level)
         raise

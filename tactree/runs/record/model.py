@@ -195,7 +195,7 @@ class Record:
     devices: Mapping[str, Channel]
     """Every device, with all that was recorded of it."""
     result: Mapping[str, Any] | None
-    """`Result.to_json()` less its events and dialogue, or None if the record breaks off."""
+    """`Result.to_json()` less its events, or None if the record breaks off before the run's end."""
     ticks: int
     """How often the tree was ticked, as far as the record goes."""
     ended_by: Literal["tree", "robot", "caller"] | None

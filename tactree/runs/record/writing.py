@@ -95,7 +95,7 @@ class Recorder(Observer):
         self._thread.join()
         self._write()  # Now, since no part may begin with the row of the rest.
         result = run.result.to_json()
-        del result["events"], result["dialogue"]
+        del result["events"]
         ending = {**result, "ticks": self._shared.ticks, "ended_by": self._ended_by(run)}
         self._queue_frame()
         self._queue.append(Note("/result", self._robot.time, ending))

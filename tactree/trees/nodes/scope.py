@@ -52,6 +52,7 @@ class Run:
         self.events.add(event)
         if event.failure is not None:
             self.reasons.add(event.failure.reason)
+            event.failure.__traceback__ = None  # It would keep all of the skill's locals alive.
         if self.listener is not None:
             self.listener(event)
 

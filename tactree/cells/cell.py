@@ -8,12 +8,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from tactree.cells.faults import PlacedFault
 from tactree.cells.goals import Goal
 from tactree.cells.operator import OperatorScript
+from tactree.core import kinds
+from tactree.core.annotations import kind_of
 from tactree.core.chance import Between
 from tactree.core.errors import Place
 from tactree.core.geometry import Pose
+from tactree.core.quantities import Joints
+from tactree.core.terms import Constant, frames_term
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.rig import Rig
-from tactree.hal.sim.objects import PART_FRICTION, SceneObject
+from tactree.hal.sim.objects import PART_FRICTION, Remains, SceneObject
 
 Backend: TypeAlias = Literal["sim", "fake", "franka"]
 Frame: TypeAlias = Pose | tuple[Pose, ...]
@@ -41,6 +45,10 @@ class Cell:
     rig: Rig
     frames: Mapping[str, Frame] = field(default_factory=dict)
     """Where the engineer believes that things are. Trees see these as `$frames`."""
+    postures: Mapping[str, Joints] = field(default_factory=dict)
+    """Named joint angles. Trees see these as `$postures`."""
+    keep_out_frames: frozenset[str] = frozenset()
+    """The frames that volumes hang on, which every run therefore relies on."""
     untaught: Mapping[str, str] = field(default_factory=dict)
     """Hardware only: each frame that rests on a shipped cell's numbers, with the one to teach."""
     objects: Mapping[str, SceneObject] = field(default_factory=dict)
@@ -53,8 +61,17 @@ class Cell:
     """Simulation only: the answers to questions, and when a polite stop is requested."""
     goal: Goal | None = None
     """Simulation only: what the judge asks of a trial."""
+    remains: Remains | None = None
+    """Simulation only: how the run that is being resumed left things."""
     mjcf_names: tuple[MjcfName, ...] = ()
     """What the goal and the faults name inside MJCF files, which only the simulator can look up."""
+
+    @property
+    def variables(self) -> dict[str, Constant]:
+        """What every tree can read of it."""
+        owner, joints = f"the cell {self.name}", dict.fromkeys(self.postures, kind_of(Joints))
+        postures = Constant(kinds.Namespace(joints, f"{owner} has no posture"), dict(self.postures))
+        return {"frames": frames_term(self.frames, owner), "postures": postures}
 
     @property
     def absent(self) -> dict[str, str]:

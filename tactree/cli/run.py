@@ -35,6 +35,10 @@ KeepParts = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Delete all but the newest N files of the record."),
 ]
+Resume = Annotated[
+    Path | None,
+    typer.Option(metavar="RUN", help="Go on from this run, with its progress, settings and seed."),
+]
 View = Annotated[bool, typer.Option("--view", help="Watch in MuJoCo's viewer, in real time.")]
 Video = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a film, such as run.mp4.")]
 
@@ -43,6 +47,7 @@ def command(
     tree: options.Tree,
     cell: options.Cell = None,
     seed: Seed = 0,
+    resume: Resume = None,
     settings: options.Settings = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
@@ -69,7 +74,7 @@ def command(
 
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after, resume)
         task = task.rotating(part_size * MEGABYTE, keep=keep_parts)
         refuse_real_answers(task.cell)
         with new_folder(task.name, out) as folder:
@@ -89,6 +94,7 @@ def load_task(
     speed: str | None,
     answers: list[str] | None = None,
     stop_after: str | None = None,
+    resume: Path | None = None,
 ) -> Task:
     from tactree.runs.backends import blindness
     from tactree.runs.task import load
@@ -104,6 +110,7 @@ def load_task(
         speed=share,
         answers=answers or (),
         stop_after=options.parse_stop_after(stop_after),
+        resume=resume,
     )
     if cause := blindness(task.cell):
         say(f"Going without the cameras: {cause}", colour="yellow", error=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,8 @@ def open_robot(cell: Cell, dice: Dice) -> Robot:
     from tactree.cells.variation import draw_scene
 
     try:
-        robot = _simulated(cell)(cell.rig, draw_scene(cell.objects, cell.friction, dice), dice)
+        scene = replace(draw_scene(cell.objects, cell.friction, dice), remains=cell.remains)
+        robot = _simulated(cell)(cell.rig, scene, dice)
     except (ValueError, Abort) as error:  # MuJoCo's compiler, or the first step of its physics.
         if isinstance(error, Abort) and cell.backend == "rehearsal":
             raise  # As on hardware.

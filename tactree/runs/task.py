@@ -23,6 +23,7 @@ from tactree.runs.record.model import Origin
 from tactree.runs.record.origin import capture
 from tactree.runs.record.parts import Rotation
 from tactree.runs.result import Result, jsonable
+from tactree.runs.resuming import ProgressFile, Resumption
 from tactree.runs.run import Observer, Run
 from tactree.runs.scripted_operator import with_script
 from tactree.runs.turns import Turns
@@ -50,6 +51,8 @@ class Task:
     origin: Origin | None = None
     """The files as they were when they were loaded, for the record."""
     rotation: Rotation = field(default_factory=Rotation)
+    resumption: Resumption | None = None
+    """The run that it goes on from. It then serves one run only, on that run's seed."""
 
     @property
     def name(self) -> str:
@@ -72,6 +75,8 @@ class Task:
         hardware: bool = False,
     ) -> Run:
         """A run that has not moved yet. Use it in a `with`, and `step` it."""
+        if self.resumption:
+            seed, observers = self.resumption.progress.seed, [*observers, self.resumption]
         return Run(
             self.tree,
             seed,
@@ -106,7 +111,8 @@ class Task:
 
         recorder = Recorder(folder, self.origin, self.rotation)
         footage = [Footage(folder)] if self.cell.simulated else []
-        return [_ResultFile(self, recorder, warn), recorder, *footage]
+        progress = ProgressFile(folder, self.origin.settings if self.origin else {})
+        return [_ResultFile(self, recorder, warn), recorder, *footage, progress]
 
     def evaluate(
         self,
@@ -136,6 +142,8 @@ class Task:
 
         if n < 1 or (jobs is not None and jobs < 1):
             raise ValueError(f"n and jobs must be at least 1; got n={n} and jobs={jobs}")
+        if self.resumption:
+            raise ValueError("a resumed task serves one run; load it without resume")
         require_consent(self.cell, hardware)
         batches, turns, seeds = [], None, range(seed, seed + n)
         if not is_hardware(self.cell):
@@ -224,6 +232,7 @@ def load(
     speed: float = 1.0,
     answers: str | Iterable[str] = (),
     stop_after: float | None = None,
+    resume: str | Path | None = None,
 ) -> Task:
     """Read and check a tree. Raises one `InputError` with every problem in it.
 
@@ -236,17 +245,23 @@ def load(
         speed: Slows the arms to this share of their full speed.
         answers: The operator's, one for each question in turn, in place of the cell's script.
         stop_after: Seconds on the robot's clock after which `$stop_requested` becomes true.
+        resume: The folder of a run to go on from. Its settings hold unless `settings` has others.
     """
     sources = [skills] if isinstance(skills, str | Path | ModuleType | Skill) else list(skills)
-    texts = {name: str(value) for name, value in (settings or {}).items()}
+    given = {name: str(value) for name, value in (settings or {}).items()}
+    resumption = None if resume is None else Resumption(Path(resume))
+    texts = {**resumption.progress.settings, **given} if resumption else given
     said = (answers,) if isinstance(answers, str) else tuple(answers)
     read = partial(_read, tree, cell, texts, sources, speed, said, stop_after)
     checked = read()
     origin = replace(capture(checked, settings=texts, skills=sources), speed=speed)
+    if resumption:
+        checked, progress = resumption.apply(checked, overridden=given)
+        origin = replace(origin, progress=progress)
     scripted = read_mocks(checked, mocks or {})
     if is_hardware(checked.cell):
         refuse_real_motion(checked, scripted)
-    return Task(checked, read, scripted, origin)
+    return Task(checked, read, scripted, origin, resumption=resumption)
 
 
 def check(tree: str | Path, cell: Cell | str | Path | None = None, **options: Any) -> list[Problem]:

@@ -315,6 +315,18 @@ class Grip:
 
 
 @dataclass(frozen=True)
+class Remains:
+    """How an earlier run left the scene."""
+
+    positions: tuple[float, ...]
+    """MuJoCo's `qpos`."""
+    grips: Mapping[str, float]
+    """The force of each gripper that held a part."""
+    peak_force: float
+    search_force: float
+
+
+@dataclass(frozen=True)
 class Scene:
     """One trial's objects, each with `at` set to where it really is."""
 
@@ -326,3 +338,4 @@ class Scene:
     absent: frozenset[str] = frozenset()
     """The objects that this trial is without. They stand far away."""
     oversize: frozenset[str] = frozenset()
+    remains: Remains | None = None

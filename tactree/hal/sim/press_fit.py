@@ -20,8 +20,6 @@ _THICKNESS = 0.005
 """m"""
 _INERTIA = 0.1
 """kg along the slide. Without it, MuJoCo's friction would let the floor creep under any push."""
-_TOUCHING = 1e-4
-"""m"""
 
 
 def add_press_fit(spec: mujoco.MjSpec, body: mujoco.MjsBody, hole: Hole, fit: PressFit) -> None:
@@ -42,15 +40,15 @@ def add_press_fit(spec: mujoco.MjSpec, body: mujoco.MjsBody, hole: Hole, fit: Pr
 
 
 def seating(world: World) -> bool:
-    """Whether a part between the fingers has reached the press fit of a hole."""
+    """Whether a part between the fingers is in a hole, at least half-way to its press fit."""
     holes = [it for it in world.scene.objects.values() if isinstance(it, Hole) and it.press_fit]
     return bool(holes) and any(
-        _reaches(hole, world.data.body(part).xpos) for part in world.pinched() for hole in holes
+        _is_in(hole, world.data.body(part).xpos) for part in world.pinched() for hole in holes
     )
 
 
-def _reaches(hole: Hole, tip: Array) -> bool:
+def _is_in(hole: Hole, tip: Array) -> bool:
     assert hole.press_fit is not None
     x, y, z = ((tip - hole.at.position) @ hole.at.rotation).tolist()
     inside = max(abs(x), abs(y)) < hole.size / 2
-    return bool(inside and -z > hole.depth - hole.press_fit.travel - _TOUCHING)
+    return bool(inside and -z > (hole.depth - hole.press_fit.travel) / 2)

@@ -40,8 +40,15 @@ class SimRobot(SimulatedRobot):
             if limb.gripper:
                 gripper = cast(Gripper, self.devices[limb.gripper])
                 self._grippers.append(SimGripper(gripper, arm.plant, self.world))
+                if scene.remains and (force := scene.remains.grips.get(limb.gripper)):
+                    self._grippers[-1].start_squeezing(force)
         self._arms = list(self.arms.values())
-        if scene.grip:
+        if scene.remains:
+            self.peak_force, self.search_force = (
+                scene.remains.peak_force,
+                scene.remains.search_force,
+            )
+        elif scene.grip:
             self._grippers[0].start_holding(scene.grip.held)
         self._warnings = self.world.data.warning.number[DIVERGED]
         self._unplugged: list[str] = []

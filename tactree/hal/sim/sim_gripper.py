@@ -86,7 +86,13 @@ class SimGripper:
 
     def start_holding(self, held: Held) -> None:
         held.tell(self._gripper)
-        self._fingers.clamp(held.force)
+        self.start_squeezing(held.force)
+
+    def start_squeezing(self, force: float) -> None:
+        """As a real hand that was left with a part: nobody has said where in it the part is."""
+        if not self._gripper.grip:
+            self._gripper.grasp(force)
+        self._fingers.clamp(force)
         self._finished = self._gripper.target.number
 
     def send(self) -> None:

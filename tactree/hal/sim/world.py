@@ -91,6 +91,10 @@ class World:
             self.data.qpos[first : first + len(posture)] = posture
         if scene.grip:
             self._close_hand_on(scene.grip)
+        if scene.remains:
+            if len(scene.remains.positions) != self.model.nq:
+                raise ValueError("the run that is to be resumed had other moving parts")
+            self.data.qpos[:] = scene.remains.positions
         mujoco.mj_forward(self.model, self.data)
 
     @property

@@ -146,6 +146,8 @@ class Origin:
     """As `--set` takes them."""
     speed: float = 1.0
     """As `--speed` takes it."""
+    progress: Mapping[str, Any] = field(default_factory=dict)
+    """The inputs that a resumed run took over, as `jsonable` gives them."""
     skills: tuple[str, ...] = ()
     """The names of the user's skill files and modules. Their code is not recorded."""
     mocks: Mapping[str, Any] = field(default_factory=dict)

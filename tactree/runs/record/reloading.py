@@ -13,6 +13,7 @@ from tactree.runs.hardware import slowed
 from tactree.runs.record.model import Origin, Record
 from tactree.runs.record.writing import inputs_of
 from tactree.runs.rehearsal import on_simulator
+from tactree.runs.resuming import with_progress
 from tactree.skills.registry import Source, load_skills
 from tactree.trees.loading import read_tree
 from tactree.trees.plan import Tree
@@ -50,6 +51,7 @@ def reload_tree(
         problems.add(here, f"the run had skills from {', '.join(origin.skills)}; {cure}")
     problems.raise_any()
     assert tree is not None
+    tree = with_progress(tree, {k: v for k, v in origin.progress.items() if k not in settings})
     if not edited and not settings:
         _require_recorded_inputs(tree, record)
     return tree

@@ -1,0 +1,145 @@
+"""Going on where an earlier run ended.
+
+A tree's *progress* is those of its inputs that it also writes. A resumed run starts from the top,
+with them as the earlier run left them. In simulation, the scene is as that run left it too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from tactree.core.chance import Between
+from tactree.core.errors import InputError, Place
+from tactree.core.geometry import Pose, Wrench, frozen
+from tactree.core.problems import mistake
+from tactree.hal.gripper import GripperView
+from tactree.hal.sim.objects import Remains
+from tactree.runs.backends import simulator
+from tactree.runs.folder import write_json
+from tactree.runs.result import jsonable
+from tactree.runs.run import Observer, Run
+
+if TYPE_CHECKING:
+    from tactree.trees.plan import Tree
+
+PROGRESS_FILE = "progress.json"
+_TAKEN = "resumed"
+"""Marks a run whose progress is out of date, because another has gone on from it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """What `progress.json` holds."""
+
+    format: Literal[1] = 1
+    tree: str
+    backend: str
+    seed: int
+    settings: dict[str, str]
+    values: dict[str, Any]
+    """As `jsonable` gives them."""
+    remains: Remains | None
+
+
+def progress_inputs(tree: Tree) -> list[str]:
+    steps = (*tree.root.body, *tree.root.cleanup)
+    return [name for name in tree.inputs if any(name in step.writes for step in steps)]
+
+
+def with_progress(tree: Tree, values: Mapping[str, Any]) -> Tree:
+    """The tree with these starting values. A check never relies on an input that is written."""
+    taken = {name: _revived(values[name]) for name in progress_inputs(tree) if name in values}
+    return replace(tree, inputs={**tree.inputs, **taken})
+
+
+class ProgressFile(Observer):
+    """Saves the progress into a run's folder as the run ends. A mocked run has made none."""
+
+    def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
+        self._path, self._settings = folder / PROGRESS_FILE, dict(settings)
+
+    def end(self, run: Run) -> None:
+        names = progress_inputs(run.tree)
+        if names and not run.mocks and run.result.reason != "not_started":
+            progress = Progress(
+                tree=run.tree.name,
+                backend=run.cell.backend,
+                seed=run.result.seed,
+                settings=self._settings,
+                values={name: run.result.variables[name] for name in names},
+                remains=_remains(run) if run.cell.backend == "sim" else None,
+            )
+            write_json(self._path, jsonable(progress))
+
+
+class Resumption(Observer):
+    """An earlier run to go on from. Only one run may, since a second would repeat its work."""
+
+    def __init__(self, folder: Path) -> None:
+        from pydantic import TypeAdapter, ValidationError
+
+        self._mark, self._refuse = folder / _TAKEN, partial(mistake, Place(str(folder)))
+        try:
+            self.progress = TypeAdapter(Progress).validate_json(
+                (folder / PROGRESS_FILE).read_bytes()
+            )
+        except (OSError, ValidationError):
+            raise self._refuse(
+                f"there is no readable {PROGRESS_FILE} here; name the folder of a run that ended, "
+                "without mocks, of a tree that writes its inputs; or give the progress with --set"
+            ) from None
+        if self._mark.exists():
+            raise self._stale()
+
+    def apply(self, tree: Tree, overridden: Collection[str]) -> tuple[Tree, dict[str, Any]]:
+        """The tree as it is to start, and the values that it has taken over."""
+        earlier, names = self.progress, progress_inputs(tree)
+        if (earlier.tree, earlier.backend) != (tree.name, tree.cell.backend):
+            was = f"this was a run of {earlier.tree} on the {earlier.backend} back end"
+            raise self._refuse(f"{was}; resume it with the same tree and cell")
+        if lost := sorted(earlier.values.keys() - names):
+            cause = f"the tree no longer keeps its progress in {', '.join(lost)}"
+            raise self._refuse(f"{cause}; start afresh, and give the progress with --set")
+        values = {name: it for name, it in earlier.values.items() if name not in overridden}
+        cell = replace(tree.cell, remains=earlier.remains)
+        return replace(with_progress(tree, values), cell=cell), values
+
+    def begin(self, run: Run) -> None:
+        try:
+            self._mark.touch(exist_ok=False)
+        except FileExistsError:
+            raise self._stale() from None
+        except OSError as error:
+            cause = f"cannot mark this run as resumed ({error.strerror})"
+            raise self._refuse(f"{cause}; make its folder writable") from None
+
+    def _stale(self) -> InputError:
+        return self._refuse("this run has been resumed already; resume the one that followed it")
+
+
+def _remains(run: Run) -> Remains:
+    robot = simulator(run.robot)
+    grippers = [it for it in robot.devices.values() if isinstance(it, GripperView)]
+    grips = {it.name: it.grip for it in grippers if it.state.holding and it.grip}
+    positions = tuple(robot.world.data.qpos.tolist())
+    return Remains(positions, grips, robot.peak_force, robot.search_force)
+
+
+def _revived(value: Any) -> Any:
+    """Undoes `jsonable`, for the types that an input may have."""
+    match value:
+        case {"position": position, "quaternion": quaternion}:
+            return Pose(position, quaternion=[quaternion[part] for part in "wxyz"])
+        case {"force": force, "torque": torque, "point": point}:
+            return Wrench(force, torque, point)
+        case {"low": low, "high": high}:
+            return Between(low, high)
+        case [float(), *_]:
+            return frozen(value)
+        case list():
+            return tuple(map(_revived, value))
+    return value

@@ -16,6 +16,7 @@ import numpy as np
 from assembly import FIRST_SEED
 
 from tactree import Failure, Pose, load_cell
+from tactree.hal.envelope import Jaws
 from tactree.learning.motion.demonstrations import read_demonstrations
 from tactree.learning.motion.training import Recipe, learn
 from tactree.perception.motion_model import load_motion
@@ -77,7 +78,7 @@ def costs(model: Path, repeats: int = 20_000) -> None:
         arm, phases = robot.arm, load_motion(model).phases
         began = time.process_time()
         legs = compose(phases, None, (1, 1), arm.state.pose, soften=True)
-        planned = plan(arm, arm.state.joints, legs, 1.0)
+        planned = plan(arm, arm.state.joints, Jaws(), legs, 1.0)
         seconds = sum(len(ticks.samples) for ticks in planned) / 100
         print(f"planning {seconds:.1f} s of motion: {(time.process_time() - began) * 1e3:.0f} ms")
         player = Player(arm, robot.gripper, None, Bounds(20, 1, 1))

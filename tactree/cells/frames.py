@@ -64,7 +64,7 @@ def untaught_frames(table: Table) -> dict[str, str]:
     for name in _parents_first(table, Problems()):
         node = table.entries[name]
         position = node.entries.get("position", node) if isinstance(node, Table) else node
-        roots = [untaught[parent] for parent in _frames_named_in(node) if parent in untaught]
+        roots = [untaught[parent] for parent in frames_named_in(node) if parent in untaught]
         if is_shipped(position.place.file):
             untaught[name] = name
         elif roots:
@@ -101,7 +101,7 @@ def _read_frame(node: Node, name: str, scope: Scope, room: int) -> Frame:
 
 def _parents_first(table: Table, problems: Problems) -> list[str]:
     parents = {
-        name: [parent for parent in _frames_named_in(node) if parent in table.entries]
+        name: [parent for parent in frames_named_in(node) if parent in table.entries]
         for name, node in table.entries.items()
     }
     try:
@@ -113,9 +113,9 @@ def _parents_first(table: Table, problems: Problems) -> list[str]:
         return list(parents)
 
 
-def _frames_named_in(node: Node) -> Iterator[str]:
+def frames_named_in(node: Node) -> Iterator[str]:
     if isinstance(node, Scalar):
         yield from re.findall(r"\$\{?frames\.(\w+)", node.text)
     else:
         for child in node.items if isinstance(node, Items) else node.entries.values():
-            yield from _frames_named_in(child)
+            yield from frames_named_in(child)

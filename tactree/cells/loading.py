@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tactree.cells import hardware, references
+from tactree.cells import hardware, motion, references
 from tactree.cells.cell import Backend, Cell, MjcfName
 from tactree.cells.faults import Fault, PlacedFault
 from tactree.cells.files import find_cell, read_layers
-from tactree.cells.frames import read_frames, untaught_frames
+from tactree.cells.frames import frames_named_in, read_frames, untaught_frames
 from tactree.cells.goals import Goal
 from tactree.cells.groups import spell_out
 from tactree.cells.mapping import boxes_of
@@ -21,15 +21,17 @@ from tactree.core.document import Node, Scalar, Table, as_list, as_table, as_tex
 from tactree.core.errors import InputError, Place
 from tactree.core.inputs import read_input, settle
 from tactree.core.problems import Problems, quoted
-from tactree.core.quantities import Positive
+from tactree.core.quantities import Joints, Positive
 from tactree.core.terms import Scope, Term
 from tactree.core.values import read_value
 from tactree.hal.plugins import device_types
 from tactree.hal.rig import ArmSpec, DeviceSpec, Rig
+from tactree.hal.shapes import KeepOut
 from tactree.hal.sim.objects import PART_FRICTION, SceneObject
 
 KEYS = (
     *("description", "extends", "inputs", "backend", "devices", "limits", "frames"),
+    *("postures", "keep_out"),
     *("objects", "friction", "faults", "operator", "goal"),
 )
 
@@ -88,6 +90,10 @@ class CellReader:
         backend = self._value("backend", Backend, "sim")
         limits = self._value("limits", Limits, Limits())
         script = self._value("operator", OperatorScript, OperatorScript())
+        named, volumes = self._section("postures"), self._section("keep_out")
+        postures = self._entries(named, lambda node: Joints)
+        motion.check_postures(postures, devices, named, self._problems)
+        motion.check_volumes(volumes, self._problems)
         references.check_peripherals(devices, backend, self._section("devices"), self._problems)
         named = {name: objects.get(name) for name in self._section("objects").entries}
         declared = self._section("devices")
@@ -102,8 +108,10 @@ class CellReader:
             path=path,
             inputs=inputs,
             backend=backend,
-            rig=Rig(devices, limits),
+            rig=Rig(devices, limits, self._entries(volumes, lambda node: KeepOut)),
             frames=frames,
+            postures=postures,
+            keep_out_frames=frozenset(frames.keys() & frames_named_in(volumes)),
             untaught=untaught_frames(self._section("frames")) if backend == "franka" else {},
             objects=objects,
             friction=self._value("friction", Between[Positive[float]], PART_FRICTION),

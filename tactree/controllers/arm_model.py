@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import degrees
 
 import numpy as np
 
@@ -48,7 +49,14 @@ class ArmModel:
         return replace(self, origins=(base @ first, *middle, flange @ flange_T_tool))
 
     def allows(self, joints: Array) -> bool:
-        return bool((self.span[0] <= joints).all() and (joints <= self.span[1]).all())
+        return self.refusal(joints) is None
+
+    def refusal(self, joints: Array) -> str | None:
+        """Why these angles cannot be a target, if they cannot."""
+        for joint, (angle, low, high) in enumerate(zip(joints, *self.span, strict=True), start=1):
+            if not low <= angle <= high:
+                return f"joint {joint} only goes from {degrees(low):.0f}° to {degrees(high):.0f}°"
+        return None
 
     def forward(self, joints: Array) -> Pose:
         """The tool's pose at these joint angles."""

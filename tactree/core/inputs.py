@@ -23,7 +23,7 @@ TYPES = {
 } | {python.__name__: kind_of(python) for python in (Pose, Wrench, Path, int, float, bool, str)}
 """What `type:` may say. Each also goes inside `list[...]`, and a quantity in `Between[...]`."""
 DECLARATION_KEYS = ("type", "default", "min", "max", "choices", "description")
-BUILT_IN = ("frames", "failure", "stop_requested")
+BUILT_IN = ("frames", "postures", "failure", "stop_requested")
 """The variables that tactree itself provides."""
 
 

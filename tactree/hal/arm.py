@@ -17,6 +17,7 @@ from tactree.core.errors import PROTECTIVE_STOP, Failure, suggest
 from tactree.core.geometry import Pose, Wrench, frozen
 from tactree.core.quantities import Array
 from tactree.hal.device import Actuator, Device
+from tactree.hal.envelope import Envelope
 from tactree.hal.gripper import Gripper
 
 AXES = ("x", "y", "z", "rx", "ry", "rz")
@@ -167,6 +168,8 @@ class Arm(ArmView, Actuator):
         """How often `reset_stop` was called, and how many of those the back end has carried out."""
         self.gripper: Gripper | None = None
         """The one that this arm carries."""
+        self.envelope = Envelope()
+        """Its shapes and the cell's keep-out volumes, against which motions are checked."""
         self._weighed: tuple[int | None, float] = (None, 0.0)
 
     def track(

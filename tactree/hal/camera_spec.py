@@ -17,6 +17,7 @@ from tactree.hal.camera import Camera, Intrinsics
 from tactree.hal.device import TICK, Device
 from tactree.hal.peripheral import Driver, Peripheral
 from tactree.hal.rig import Rig
+from tactree.hal.shapes import Shape, box
 
 if TYPE_CHECKING:
     from tactree.hal.sim.world import World
@@ -26,6 +27,8 @@ Pixels: TypeAlias = Annotated[int, Range(min=8, max=2048)]
 USUAL_VIEW = radians(42)
 """What the colour camera of a RealSense D435 sees from top to bottom."""
 _ANGLE_ERROR = radians(0.5)
+_HOUSING = (-0.045, -0.021, -0.025), (0.045, 0.021, 0.0)
+"""m. Two corners of a box behind the lens, as wide as a D435 and as tall as a D405."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +67,9 @@ class CameraSpec(Peripheral):
     @property
     def carried(self) -> bool:
         return not self.fixed
+
+    def shapes(self, name: str, tool_T_hand: Pose) -> tuple[Shape, ...]:
+        return (box(f"the camera {name}", *_HOUSING).on(self.mount),)
 
     @property
     def intrinsics(self) -> Intrinsics:

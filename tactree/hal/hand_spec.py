@@ -14,6 +14,7 @@ from tactree.hal.device import Device
 from tactree.hal.hand import MOST_FINGERS, Hand, HandModel
 from tactree.hal.peripheral import Driver, Peripheral
 from tactree.hal.rig import Rig
+from tactree.hal.shapes import Shape, box
 
 if TYPE_CHECKING:
     import mujoco
@@ -26,6 +27,8 @@ _ABREAST = 0.011
 """m from their middle to each of two fingers that stand side by side."""
 _PLAY = 0.02
 """m that a tip can move sideways, along the finger, and back from its origin."""
+_TIP = 0.02
+"""m from the middle of a pad to the furthest point of its finger's end."""
 _SQUARE = {
     3: ((0, 0), (pi, -_ABREAST), (pi, _ABREAST)),
     5: ((0, 0), (pi / 2, 0), (pi, -_ABREAST), (pi, _ABREAST), (-pi / 2, 0)),
@@ -64,6 +67,12 @@ class HandSpec(Peripheral):
 
     def finger_bodies(self, name: str) -> list[str]:
         return [finger.name for finger in Hand(name, self.model).fingers]
+
+    def shapes(self, name: str, tool_T_hand: Pose) -> tuple[Shape, ...]:
+        """All the room that the fingers can reach."""
+        r = self.opening / 2 + _PLAY + _TIP
+        reach = box(f"the hand {name}", (-r, -r, 0), (r, r, LENGTH + _PLAY + _TIP))
+        return (reach.on(tool_T_hand),)
 
     def create(self, name: str, rig: Rig, devices: Mapping[str, Device]) -> Hand:
         return Hand(name, self.model)

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     import mujoco
 
     from tactree.core.chance import Dice
+    from tactree.core.geometry import Pose
     from tactree.hal.rig import Rig
+    from tactree.hal.shapes import Shape
     from tactree.hal.sim.world import World
 
 
@@ -71,6 +73,10 @@ class Peripheral(ABC):
     def problems(self, backend: str) -> Mapping[str, str]:
         """What keeps it from running on this back end, as "cause; cure" by the key at fault."""
         return {}
+
+    def shapes(self, name: str, tool_T_hand: Pose) -> tuple[Shape, ...]:
+        """The room that it takes up in the tool's frame, for the check before each motion."""
+        return ()
 
     def create(self, name: str, rig: Rig, devices: Mapping[str, Device]) -> Device:
         """The interface. `devices` has every arm, and whatever the file lists before this one."""

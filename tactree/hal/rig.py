@@ -16,9 +16,11 @@ from tactree.hal.arm import Arm
 from tactree.hal.arms import ARMS
 from tactree.hal.device import TICK, Device
 from tactree.hal.force_sensor import ForceSensor
+from tactree.hal.franka_shapes import envelope_of
 from tactree.hal.gripper import Gripper, GripperModel
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD, REACH, Collision, Payload
 from tactree.hal.peripheral import Peripheral
+from tactree.hal.shapes import Carried, KeepOut
 
 Port: TypeAlias = Annotated[int, Range(min=1, max=65535)]
 
@@ -51,6 +53,8 @@ class ArmSpec:
     """Where the arm stands. Only a cell's second arm needs this."""
     tool: Pose | None = None
     """The tool point in the flange's frame. By default, between the pads of the gripper."""
+    carries: Mapping[str, Carried] = field(default_factory=dict)
+    """Boxes round what else rides on the flange, or is held, for the check before each motion."""
     start: Joints | None = None
     """Simulation only: the joint angles at the start. By default, home."""
     joint_friction: Between[NonNegative[Torque]] = field(default=Between(0.1, 0.3))
@@ -178,6 +182,8 @@ class Rig:
 
     devices: Mapping[str, DeviceSpec]
     limits: Limits = field(default_factory=Limits)
+    keep_out: Mapping[str, KeepOut] = field(default_factory=dict)
+    """Boxes that no planned motion may bring an arm into, by name."""
 
     @cached_property
     def limbs(self) -> tuple[Limb, ...]:
@@ -227,6 +233,8 @@ class Rig:
             devices[name] = device = spec.create(name, self, devices)
             if isinstance(device, Gripper):
                 cast(Arm, devices[self.carrier(name)]).gripper = device
+        for name in self.arms:
+            cast(Arm, devices[name]).envelope = envelope_of(self, name)
         return devices
 
     def _limb(self, name: str, spec: ArmSpec) -> Limb:

@@ -11,7 +11,7 @@ from tactree.core.document import parse_yaml
 from tactree.core.errors import PROTECTIVE_STOP, InputError, Place, suggest
 from tactree.core.problems import Problems, each, mistake, quoted
 from tactree.core.quantities import Duration, NonNegative
-from tactree.core.terms import Scope, frames_term
+from tactree.core.terms import Scope
 from tactree.core.values import read_value
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
@@ -73,7 +73,7 @@ def _split(text: str) -> list[str]:
 class _Reader:
     def __init__(self, skill: Skill[..., Any], tree: plan.Tree, place: Place) -> None:
         self._skill, self._place, self._result = skill, place, kind_of(skill.result)
-        self._scope = Scope({"frames": frames_term(tree.cell.frames)})
+        self._scope = Scope(dict(tree.cell.variables))
 
     def mock(self, script: Script) -> Mock:
         parts: list[str | Outcome] = []

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Annotated, Literal
 
 import numpy as np
 
-from tactree.controllers.trajectories import ACCELERATION, joint_line, straight_line
+from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, frozen, norm
 from tactree.core.quantities import (
@@ -18,6 +17,7 @@ from tactree.core.quantities import (
     Force,
     Joints,
     Length,
+    NonNegative,
     Position,
     Positive,
     Range,
@@ -26,6 +26,9 @@ from tactree.core.quantities import (
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
+from tactree.skills.paths import plan_joints, refuse_many_points
+from tactree.skills.paths import plan_line as plan_line
+from tactree.skills.paths import where as where
 
 SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""
@@ -40,32 +43,30 @@ _SETTLING = 2.0
 """s that the arm has to arrive in, once the trajectory has."""
 _SAG_RATE = 5.0
 """1/s at which the aim moves to make up for what a heavy part pulls the tool off by."""
-_CHECK_EVERY = 4
-"""Ticks of a path between two checks of its reach."""
-JOINT_SPEED_SHARE = 0.6
-"""Of a joint's top speed. The servo allows a little more, so that it keeps up."""
-_MOST_SWING = math.radians(135)
-"""A pose that swings the tool's axis further has most likely been written without its `rpy`."""
 
 
-@skill(fails=["unreachable", "blocked"])
+@skill(fails=["unreachable", "blocked"], checks=[refuse_many_points])
 async def move_to(
     arm: Arm,
     *,
     pose: Pose,
+    via: tuple[Pose, ...] = (),
+    blend: NonNegative[Length] = 0.025,
     speed: Positive[Speed] = SPEED,
     acceleration: Annotated[Acceleration, Range(min=0.1, max=3)] = ACCELERATION,
     force: Positive[Force] = COLLISION,
 ) -> Pose:
-    """Move the tool to a pose along a straight line, and return where it came to rest.
+    """Move the tool to a pose along straight lines, and return where it came to rest.
 
     Args:
         pose: Where the tool should end. It points down with `rpy: [180 deg, 0 deg, 0 deg]`.
+        via: Poses of the tool to pass on the way, without stopping.
+        blend: By how much the path may miss each of those. With 0 mm it stops at each.
         speed: The top speed on the way. Above 40 mm/s, a rigid obstacle is struck with over 40 N.
         acceleration: The most on the way.
         force: A force that has grown by this much is a collision.
     """
-    poses = plan_line(arm, pose, speed, acceleration)
+    poses = plan_line(arm, pose, speed, acceleration, via, blend)
     guard = Guard(arm, force)
     await _play(poses, lambda matrix: arm.track(Pose.from_matrix(matrix)), guard)
     await _settle(arm, pose, guard)
@@ -128,12 +129,12 @@ async def move_joints(
     """Turn all joints in step to the given angles, and return the tool's pose there.
 
     Args:
-        joints: The seven angles. By default, home.
+        joints: The seven angles, such as `$postures.park`. By default, home.
         speed: The top speed of any joint.
         force: A force that has grown by this much is a collision.
     """
     goal = arm.model.home if joints is None else np.asarray(joints, dtype=float)
-    path, guard = _plan_joints(arm, goal, speed), Guard(arm, force)
+    path, guard = plan_joints(arm, goal, speed), Guard(arm, force)
     await _play(path, arm.track_joints, guard)
     waited = 0.0
     while abs(arm.state.joints - goal).max() > _TURN_TOLERANCE or not at_rest(arm):
@@ -155,61 +156,6 @@ async def reset_stop(arm: Arm) -> None:
     arm.reset_stop()
     while arm.resetting:
         await tick()
-
-
-def plan_line(arm: Arm, goal: Pose, speed: float, acceleration: float = ACCELERATION) -> Array:
-    """The tool's poses, tick by tick, to `goal`. Fails if the arm cannot follow all of them."""
-    if not arm.limits.workspace.contains(goal.position):
-        raise _out_of_bounds(arm, f"{where(goal)} lies outside the cell's workspace")
-    state, turn_speed = arm.state, arm.limits.turn_speed
-    if state.pose.axis("z").dot(goal.axis("z")) < math.cos(_MOST_SWING):
-        cure = "it points down with rpy: [180 deg, 0 deg, 0 deg], and turns over in two moves"
-        raise Failure("unreachable", f"the pose at {where(goal)} turns the tool over; {cure}")
-    speed, period = min(speed, arm.limits.speed), TICK * arm.limits.pace
-    # The same path, planned on a clock that runs faster by this much, accelerates by its square.
-    brisk = math.sqrt(acceleration / ACCELERATION)
-    speed, turn_speed, period = speed / brisk, turn_speed / brisk, period * brisk
-    poses = straight_line(state.pose, goal, speed, turn_speed, period)
-    checked = poses[::-_CHECK_EVERY][::-1]
-    path = arm.model.follow(checked, state.joints)
-    if len(path) < len(checked):
-        way = f"to {where(goal)}, turning by {math.degrees(state.pose.angle_to(goal)):.0f}°"
-        raise Failure("unreachable", f"the arm cannot follow a straight line {way}")
-    rates = abs(np.diff(path, axis=0)) / (_CHECK_EVERY * period / brisk)
-    haste = (rates / arm.model.top_speed).max(initial=0.0) / JOINT_SPEED_SHARE
-    if haste > 1:
-        return straight_line(state.pose, goal, speed, turn_speed, period / haste)
-    return poses
-
-
-def _plan_joints(arm: Arm, goal: Array, speed: float) -> Array:
-    model, limits, start = arm.model, arm.limits, arm.state.joints
-    for joint, (angle, low, high) in enumerate(zip(goal, *model.span, strict=True), start=1):
-        if not low <= angle <= high:
-            span = f"{math.degrees(low):.0f}° to {math.degrees(high):.0f}°"
-            raise Failure("unreachable", f"joint {joint} only goes from {span}")
-    speeds = np.minimum(speed, JOINT_SPEED_SHARE * model.top_speed)
-    period = TICK * limits.pace
-    path = joint_line(start, goal, speeds, period)
-    poses = [model.forward(joints) for joints in path[::-_CHECK_EVERY]]
-    # From the goal backwards. A tool that starts outside may come in, but never go further out.
-    box, points = limits.workspace, np.array([pose.position for pose in poses])
-    outside = abs(points - points.clip(box.min, box.max))
-    if outside[0].any() or (np.diff(outside, axis=0) < 0).any():
-        raise _out_of_bounds(arm, "the tool would leave the cell's workspace on the way")
-    steps = [
-        max(a.distance_to(b) / limits.speed, a.angle_to(b) / limits.turn_speed)
-        for a, b in pairwise(poses)
-    ]
-    haste = max(steps, default=0.0) / (_CHECK_EVERY * period)
-    return path if haste <= 1 else joint_line(start, goal, speeds, period / haste)
-
-
-def _out_of_bounds(arm: Arm, cause: str) -> Failure:
-    if not arm.limits.workspace.contains(arm.state.position):
-        cure = 'bring it in with move_to, or widen "limits: {workspace: ...}"'
-        cause += f", and the tool is outside already, at {where(arm.state.pose)}; {cure}"
-    return Failure("unreachable", cause)
 
 
 class Guard:
@@ -265,7 +211,3 @@ async def _settle(arm: Arm, goal: Pose, guard: Guard) -> None:
 
 def at_rest(arm: Arm) -> bool:
     return norm(arm.state.velocity) < _AT_REST
-
-
-def where(pose: Pose) -> str:
-    return "({:.0f}, {:.0f}, {:.0f}) mm".format(*np.round(pose.position * 1e3) + 0.0)

@@ -9,8 +9,9 @@ from tactree.controllers.trajectories import ACCELERATION, TURN_ACCELERATION, St
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
-from tactree.hal.arm import ArmView
+from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
+from tactree.hal.envelope import Jaws
 from tactree.perception.generalising import (
     FORCES,
     SPRINGS,
@@ -22,7 +23,8 @@ from tactree.perception.generalising import (
     rotations,
 )
 from tactree.perception.strokes import Stroke
-from tactree.skills.motion import JOINT_SPEED_SHARE, SPEED, where
+from tactree.skills.motion import SPEED
+from tactree.skills.paths import JOINT_SPEED_SHARE, refuse_clash, where
 
 _SHORTEST_ENTRY = 0.4
 """s. A short way in may end in a contact, so it is taken slowly."""
@@ -31,6 +33,8 @@ _SPEEDS, _TURN_SPEEDS = (0.01, SPEED), (0.1, 1.0)
 _STRAY, _TRAILING = 0.03, 10
 """m from the path, on top of the way of this many ticks, by which a fast tool trails its target."""
 _WIDEN = 'widen "limits: {workspace: ...}", or demonstrate it further in'
+_WIDER = 0.005
+"""m by which the fingers may stand wider than they did in the demonstration."""
 _CHECK_EVERY = 4
 """Samples of a path between two checks of its reach."""
 
@@ -72,8 +76,8 @@ def standing(pose: Pose, leg: Leg) -> Array:
     return row
 
 
-def plan(arm: ArmView, joints: Array, legs: list[Leg], rate: float) -> list[Ticks]:
-    """Time the legs, of which the first starts at `joints`. Fails if any is out of reach."""
+def plan(arm: Arm, joints: Array, jaws: Jaws, legs: list[Leg], rate: float) -> list[Ticks]:
+    """Time the legs, of which the first starts at `joints`. Fails if any cannot be played."""
     box, planned = arm.limits.workspace, []
     for leg in legs[1:]:
         # The servo keeps the spring's far end inside too, so a leader outside would press less.
@@ -86,6 +90,8 @@ def plan(arm: ArmView, joints: Array, legs: list[Leg], rate: float) -> list[Tick
     for leg in legs:
         rows = leg.rows if len(leg.rows) > 1 else leg.rows[[0, 0]]
         angles = _follow(arm, joints, rows[:, TARGET])
+        jaws = _after(leg, jaws)
+        refuse_clash(arm, np.vstack((joints, angles)), jaws)
         courses = _courses(arm, rows[:, TARGET], angles, leg.period)
         own_rate = min(rate, 1.0) if leg.entry else rate
         samples = schedule(courses, leg.period, own_rate, TICK * arm.limits.pace)
@@ -96,6 +102,14 @@ def plan(arm: ArmView, joints: Array, legs: list[Leg], rate: float) -> list[Tick
         expected = points.tolist(), leeways.tolist(), rows[:, FORCES]
         planned.append(Ticks(samples, matrices(rows[:, TARGET]), rows[:, SPRINGS], *expected))
     return planned
+
+
+def _after(leg: Leg, before: Jaws) -> Jaws:
+    """How the fingers stand along a leg, once they have made its stroke."""
+    if leg.stroke is None or (leg.entry and before.holding):
+        return before
+    width = np.fmin(leg.stroke.width + _WIDER, Jaws().most)
+    return Jaws(0.0, float(width), leg.stroke.grasps)
 
 
 def _follow(arm: ArmView, joints: Array, poses: Array) -> Array:

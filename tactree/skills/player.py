@@ -8,6 +8,7 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
+from tactree.hal.envelope import Jaws
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.generalising import FORCES, GIVE, TARGET, TOOL, Leg, matrices
 from tactree.perception.strokes import Stroke
@@ -53,7 +54,7 @@ class Player:
         arm = self._arm
         self._refuse_strokes(legs)
         plan_line(arm, _end(legs[0]), SPEED)
-        planned = await background(plan, arm, arm.state.joints, legs, rate)
+        planned = await background(plan, arm, arm.state.joints, Jaws.of(arm.gripper), legs, rate)
         BOOKMARKS.pop(arm, None)
         for index, (leg, ticks) in enumerate(zip(legs, planned, strict=True)):
             self._sample = None

@@ -79,14 +79,14 @@ class Bench(Generic[_Backend]):
         Raises the skill's `Failure`, an `Abort`, or `InputError` for a port that a tree refuses.
         """
         if _as_skill(skill).is_condition:
-            return holds(skill, *read_call(skill, ports, self.backend, self.frames))
+            return holds(skill, *read_call(skill, ports, self.backend, self.cell))
         return self.start(skill, **ports).finish()
 
     def start(self, skill: Skill[..., Any], /, **ports: Any) -> Started:
         """Start an action, to step and halt by hand. Several run in the order of their starts."""
         if _as_skill(skill).is_condition:
             raise TypeError(f"{skill.name} is a condition, and answers at once; use run()")
-        devices, ports = read_call(skill, ports, self.backend, self.frames)
+        devices, ports = read_call(skill, ports, self.backend, self.cell)
         self._started = [other for other in self._started if other.running]
         for need, device in zip(skill.devices, devices, strict=True):
             for other in self._started if need.claims else ():

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tactree.cells.cell import Cell
 from tactree.core import kinds
 from tactree.core.annotations import kind_of
 from tactree.core.document import Items, Node, Scalar, Table
 from tactree.core.errors import Place
 from tactree.core.geometry import Pose
 from tactree.core.problems import Problems, mistake
-from tactree.core.terms import Constant, Scope, Term, frames_term
+from tactree.core.terms import Constant, Scope, Term
 from tactree.core.values import read_value
 from tactree.hal.arm import ArmView
 from tactree.hal.device import Device, Robot
@@ -17,7 +18,7 @@ from tactree.skills.model import Skill
 
 
 def read_call(
-    skill: Skill[..., Any], given: Mapping[str, Any], robot: Robot, frames: Mapping[str, Any]
+    skill: Skill[..., Any], given: Mapping[str, Any], robot: Robot, cell: Cell
 ) -> tuple[list[Device | None], dict[str, Any]]:
     """The skill's devices and ports. Raises one `InputError` with every problem."""
     place, problems = Place(f"{skill.name}()"), Problems()
@@ -35,7 +36,7 @@ def read_call(
         devices = [None if name is None else robot.devices[name] for name in names]
     arms = (one for one in (*devices, *robot.devices.values()) if isinstance(one, ArmView))
     arm = next(arms, None)
-    reader, ports = _Reader(place, frames, arm.state.pose if arm else Pose()), {}
+    reader, ports = _Reader(place, cell, arm.state.pose if arm else Pose()), {}
     for name, port in skill.ports.items():
         if name in given:
             with problems:
@@ -47,8 +48,8 @@ def read_call(
 class _Reader(Scope):
     """Text and mappings are read as a file's would be. Numbers are taken to be in SI units."""
 
-    def __init__(self, place: Place, frames: Mapping[str, Any], tool: Pose) -> None:
-        super().__init__({"frames": frames_term(frames)})
+    def __init__(self, place: Place, cell: Cell, tool: Pose) -> None:
+        super().__init__(dict(cell.variables))
         self._place, self._tool = place, tool
 
     def tool_pose(self, place: Place) -> Term:

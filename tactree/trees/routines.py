@@ -10,7 +10,7 @@ from tactree.core.errors import Place
 from tactree.core.inputs import Input, read_input, settle
 from tactree.core.kinds import Anything, Kind, Nothing
 from tactree.core.problems import Problems, mistake, quoted
-from tactree.core.terms import Constant, frames_term
+from tactree.core.terms import Constant
 from tactree.core.values import read_term, widened
 from tactree.skills.model import Skill
 from tactree.trees import plan
@@ -22,10 +22,6 @@ from tactree.trees.grammar import FORMS, RESERVED, ROUTINE_KEYS
 from tactree.trees.sources import Sources
 from tactree.trees.steps import Steps
 from tactree.trees.variables import Usage, Variables, as_value, written_in
-
-
-def _variables_of(cell: Cell) -> dict[str, Constant]:
-    return {"frames": frames_term(cell.frames, f"the cell {cell.name}")}
 
 
 class Routines:
@@ -43,8 +39,8 @@ class Routines:
         self.devices = {n: spec.interface for n, spec in cell.rig.devices.items()} if cell else None
         self.extent = Extent()
         self._cell_inputs = set(cell.inputs if cell else ())
-        self._of_cell = _variables_of(cell) if cell else None
-        self.usage = Usage()
+        self._of_cell = cell.variables if cell else None
+        self.usage = Usage(set(cell.keep_out_frames if cell else ()))
         self._callees: dict[str, Callee] = {}
         self._open: list[str] = []
 

@@ -27,6 +27,12 @@ _ROCK_LEVERS, _ROCK_PERIOD = (0.025, 0.025, 0.02), 0.4
 """m and s. The torques that rock it are the push times these."""
 _MOST_LEAN = radians(10)
 """A part that yields further than this is toppling, not going in."""
+_LEAD, _RISE = 5.0, 20.0
+"""N by which a press leads the felt force, which gives 14 mm/s; and the least N/s to expect."""
+_BORNE, _HOME = 0.95, 0.25
+"""The share of a press that must be felt, and s of rest under it."""
+_MOST_BEYOND = 0.003
+"""m past its depth. A tool that goes further is sliding down the part."""
 _WITHDRAW_FORCE = 18.0
 """N"""
 
@@ -112,10 +118,28 @@ class Fit:
                 self.push(force * np.array((0, 0, -1, *rocking)), upright, yielding="rx ry rz")
             if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
                 raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
-        if reached < depth:
-            deep = f"{max(reached, 0) * 1e3:.1f} mm of {depth * 1e3:g}"
-            raise Failure("jammed", f"{force:g} N drove the part in {deep}, at the least")
-        return reached
+        return _deep_enough(reached, depth, force)
+
+    async def press_home(self, surface: float, depth: float, force: float) -> float:
+        """Push a part that walls guide until it stops, and ease off. Returns its depth.
+
+        The push leads what is felt by only a little, so a part that gives way does not shoot in.
+        """
+        upright, stall, borne = self.tool_for(_ORIGIN), Stall(self, patience=force / _RISE), 0.0
+        while borne < _HOME:
+            push = min(self.force[2] + _LEAD, force)
+            self.push(np.array((0, 0, -push)), upright, yielding="rx ry rz")
+            if stall(passed := await tick()) and stall.lasted > _JAM:
+                raise Failure("jammed", f"the arm gives {self.force[2]:.0f} N of {force:g}")
+            resting = self.force[2] > _BORNE * force and not stall.just_moved
+            borne = borne + passed if resting else 0.0
+            if surface - self.height > depth + _MOST_BEYOND:
+                cause = f"the tool went {_MOST_BEYOND * 1e3:g} mm past the depth"
+                raise Failure("jammed", f"{cause}: the part slides in the fingers, or has no stop")
+        self.push(np.zeros(3), upright, yielding="rx ry rz")
+        while self.force[2] > _TOUCH and borne < _JAM:
+            borne += await tick()
+        return _deep_enough(surface - self.height, depth, force)
 
     async def check_walls(self, angle: float, play: float, force: float) -> None:
         """Fail unless walls stop the part both ways.
@@ -155,6 +179,13 @@ class Fit:
 
     def _lean(self) -> float:
         return (self.arm.state.pose @ self._tool_T_part).angle_to(self.hole)
+
+
+def _deep_enough(reached: float, depth: float, force: float) -> float:
+    if reached < depth:
+        deep = f"{max(reached, 0) * 1e3:.1f} mm of {depth * 1e3:g}"
+        raise Failure("jammed", f"{force:g} N drove the part in {deep}, at the least")
+    return reached
 
 
 def _rocking(time: float) -> Array:

@@ -3,11 +3,12 @@
 A part's frame is the middle of its underside, with z up.
 """
 
+from collections.abc import Callable
 from math import pi
 from typing import Annotated
 
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose
+from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Force, Length, NonNegative, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
@@ -22,6 +23,8 @@ _PATIENCE = 5.0
 """s. The Franka Hand crosses its whole stroke in under one."""
 DESCENT_SPEED, BUMP = 0.04, 8.0
 """m/s and N. If fingers or palm land on something on the way down, it stays under 40 N."""
+_KNOCK, _ASIDE = 4.0, 0.003
+"""N and m. Fingers that close in free air disturb the hand by far less."""
 LIFT_SPEED = 0.1
 """m/s"""
 _FINGERTIP = 0.01
@@ -89,7 +92,7 @@ def holding(gripper: GripperView) -> bool:
 
 
 @skill(
-    fails=["missed_grasp", "already_holding", "unreachable", "blocked", "over_limit"],
+    fails=["missed_grasp", "dropped", "already_holding", "unreachable", "blocked", "over_limit"],
     checks=[refuse_grip, _refuse_opening],
 )
 async def pick(
@@ -106,6 +109,8 @@ async def pick(
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
     It may weigh up to 2 kg. The arm carries that weight, and leaves it out of the wrench.
+    `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
+    Any collision is `blocked`, and a part that is lost in the lift is `dropped`.
 
     Args:
         at: Where the part stands: the middle of its underside, z up.
@@ -117,12 +122,12 @@ async def pick(
     """
     refuse_grip(gripper, force)
     grip = await come_down_on(arm, gripper, at, height=height, width=width, lift=lift, speed=speed)
-    await close_gripper(gripper, force=force)
+    await _close_on_part(arm, gripper, force, grip)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
     await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
     if not gripper.state.holding:
-        raise Failure("missed_grasp", "the part slid out of the fingers as they lifted it")
+        raise Failure("dropped", "the part slid out of the fingers as they lifted it")
     await weigh_if_heavy(arm)
     return gripper.state.width
 
@@ -188,6 +193,25 @@ async def come_down_on(
     return grip
 
 
+async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -> None:
+    """Fingers that were knocked while they closed on nothing do not show that nothing is there."""
+    before, knock, off = arm.state.wrench.force, 0.0, 0.0
+
+    def watch() -> None:
+        nonlocal knock, off
+        knock = max(knock, norm(arm.state.wrench.force - before))
+        off = max(off, norm(arm.state.position - grip.position))
+
+    gripper.grasp(force)
+    await _finish(gripper, watch)
+    if gripper.state.holding:
+        return
+    if knock > _KNOCK or off > _ASIDE:
+        met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
+        raise Failure("blocked", f"the hand {met} as the fingers closed")
+    raise Failure("missed_grasp", "the fingers closed on nothing")
+
+
 def note_grasp(arm: Arm, gripper: Gripper, at: Pose, grip: Pose) -> None:
     """Remember where the part that has just been gripped sits in the hand, and where it stood."""
     # The fingers have centred the part between them, whichever way the arm missed its pose.
@@ -229,9 +253,10 @@ async def _finish_opening(gripper: Gripper, width: float) -> None:
         raise Failure("blocked", f"the fingers stopped at {stopped}")
 
 
-async def _finish(gripper: Gripper) -> None:
+async def _finish(gripper: Gripper, watch: Callable[[], None] = lambda: None) -> None:
     waited = 0.0
     while gripper.busy:
         if waited > _PATIENCE:
             raise Failure("blocked", f"the fingers did not come to rest within {_PATIENCE:g} s")
         waited += await tick()
+        watch()

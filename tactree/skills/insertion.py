@@ -53,6 +53,7 @@ async def force_insert(
     seat_force: Positive[Force] = 12.0,
     corner: Angle = tau / 8,
     play: Positive[Length] = 0.005,
+    lead_in: Positive[Length] | None = None,
 ) -> Length:
     """Find a hole by feel, seat the held part in it and check that it is in. Returns the depth.
 
@@ -66,6 +67,9 @@ async def force_insert(
         seat_force: The push that drives the part in.
         corner: Where a corner of the hole lies, as an angle from its x axis; 15° off will do.
         play: How far a seated part may shift sideways.
+        lead_in: For a press fit, such as a connector: a depth that the part reaches freely, with
+            2 mm to spare. `search_force` takes it there. Only when walls hold it does `seat_force`
+            follow, until the part stops.
     """
     fit = Fit(arm, hole, held_part(gripper))
     refuse_upside_down(hole, "hole")
@@ -77,8 +81,13 @@ async def force_insert(
         surface = await corner_first.enter(fit, dip, _HOVER, search_force)
     else:
         surface = await _rub_in_a_spiral(fit, search_force)
-    reached = await fit.seat(surface, depth, seat_force)
-    await fit.check_walls(corner, play, search_force)
+    if lead_in is None:
+        reached = await fit.seat(surface, depth, seat_force)
+        await fit.check_walls(corner, play, search_force)
+    else:
+        await fit.seat(surface, lead_in, search_force)
+        await fit.check_walls(corner, play, search_force)
+        reached = await fit.press_home(surface, depth, seat_force)
     held_part(gripper)
     return reached
 

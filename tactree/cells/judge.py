@@ -65,7 +65,7 @@ def summon(goal: Goal, robot: SimulatedRobot) -> list[Witness]:
     return [
         ContactWitness(subject, robot)
         if isinstance(subject, str)
-        else SignalWitness(subject, robot, lambda inner: _Examiner(robot, ()).faults(inner))
+        else SignalWitness(subject, robot, lambda inner: _Examiner(robot, (), {}).faults(inner))
         for subject in followed(goal)
     ]
 

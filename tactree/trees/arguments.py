@@ -153,7 +153,7 @@ class _Preview:
                     if fact.source is not call:
                         self._problems.add(*fact.blame(call.place, cause))
         certain = {name: fact.value for name, fact in given.items() if fact.certain}
-        if skill.checks and call.devices and self._whole:
+        if skill.checks and len(call.devices) == len(skill.devices) and self._whole:
             self._rate(call, certain)
         if skill.prepares:
             self.preparations.append((call, certain))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from tactree.core.quantities import Array
+from tactree.runs.record import signals
 from tactree.runs.record.model import ACTIONS, ArmTrace, Flags, GripperTrace, Record, TouchTrace
 
 MOST_POINTS = 12_000
@@ -43,6 +44,9 @@ def plots(record: Record, zero: float) -> dict[str, Any]:
         found += _gripper_plots(name, gripper, record.devices[name].tables["target"]["number"])
     for name, pads in record.fingertips.items():
         found += _touch_plots(name, pads)
+    for name, channel in record.devices.items():
+        for title, level, wanted in signals.traces(channel):
+            found.append(Plot(f"{name}: {title}", "", 0, 1.0, [Line("level", "z", level, wanted)]))
     rows = len(record.time)
     bucket = math.ceil(2 * rows / MOST_POINTS) if rows > MOST_POINTS else 1
     return {

@@ -25,6 +25,8 @@ _AS_FAST = 1e-4
 """m/s by which two speeds may differ and count as the same."""
 _LEAST_FALL, _SIGMAS = 0.3, 6.0
 """N, and multiples of the sensor's noise. A fall must pass both."""
+_LIGHTEST = 1.0
+"""N. Below this, the hand's own inertia makes drops."""
 _STANDS_OUT = 2.0
 """A click falls this many times as far as any drop before it."""
 _FIRM = 1.25
@@ -67,7 +69,7 @@ class ClickDetector:
         times, depths, speeds, borne = self._past.T
         peak = borne[(depths <= depth - _DEEPER) & (speeds <= speed + _AS_FAST)].max(initial=0.0)
         # Drops of half the size are noted too, so that the largest of a series is seen as such.
-        if peak > self._least and peak - force > max(self._least, self._share / 2 * peak):
+        if peak > _LIGHTEST and peak - force > max(self._least, self._share / 2 * peak):
             if not self._falling:
                 self.drops.append(Drop(float(peak), force, depth, time))
                 self._falling = True

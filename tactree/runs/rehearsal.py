@@ -47,6 +47,9 @@ def on_simulator(cell: Cell) -> Cell:
     if parts := cell.followed_parts:
         cause = f"a rehearsal cannot follow the true grip on {parts[0]}"
         problems.add(_place(cell), f'{cause}; extend the cell without "secure" and "lifted"')
+    if joints := cell.goal and cell.goal.worked:
+        cause = f"a rehearsal cannot follow the true loads on {joints[0]}"
+        problems.add(_place(cell), f'{cause}; extend the cell with "joint" in place of "mechanism"')
     if not cell.rig.limbs:
         problems.add(_place(cell), "there is no Franka to rehearse with; add an arm of type fr3")
     problems.raise_any()

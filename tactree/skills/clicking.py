@@ -7,12 +7,15 @@ import numpy as np
 from tactree.core.errors import Failure
 from tactree.core.quantities import Array, Direction, Force, Length, Positive, Range, Speed
 from tactree.hal.arm import STIFFNESS, Arm
+from tactree.hal.device import TICK
 from tactree.perception.click import ClickDetector, Drop
 from tactree.skills.contact import RESIDUE, refuse_over_limit, unit, weigh_if_heavy, wrench_at_rest
 from tactree.skills.model import skill, tick
 
 _SETTLE, _LISTEN = 0.03, 0.1
 """s at rest, and then s over which the sensor's bias and noise are measured."""
+_GENTLY = 0.05
+"""m/s²"""
 _TOUCH = 0.5
 """N. Less is no contact."""
 _FREE_FALL = 0.001
@@ -49,10 +52,13 @@ async def press_until_click(
     refuse_over_limit(arm, force)
     along, force = unit(direction), min(force, _HARDEST * arm.limits.force)
     zero, noise = await _listen(arm, along)
-    start, detector, aimed, touched = arm.state.pose, ClickDetector(drop, noise), 0.0, None
+    start, detector = arm.state.pose, ClickDetector(drop, noise)
+    speed, rate, aimed, touched = min(speed, arm.limits.speed) * arm.limits.pace, 0.0, 0.0, None
     while True:
         arm.track(start.shifted(along * aimed))
-        aimed += min(speed, arm.limits.speed) * arm.limits.pace * await tick()
+        rate = min(rate + _GENTLY * TICK, speed)
+        aimed += rate * TICK
+        await tick()
         for state in arm.state.samples:
             depth = float((state.position - start.position) @ along)
             felt = float(-state.wrench.force @ along) - zero

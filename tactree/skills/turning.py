@@ -20,26 +20,27 @@ from tactree.core.quantities import (
     Range,
     Torque,
 )
-from tactree.hal.arm import AXES, STIFFNESS, Arm, ArmView
+from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.hal.gripper import Gripper
 from tactree.perception.grip_twist import Twist, bearable_torque
 from tactree.skills.contact import tare, unit
+from tactree.skills.giving_way import TURN_STIFFNESS, GivingWay
 from tactree.skills.grasping import refuse_grip
 from tactree.skills.model import skill, tick
 
-_CLOSING = 0.006
-"""m/s of the gap. The finger that lands first then pushes with about 1 N."""
+_CLOSING = 0.004
+"""m/s of the gap. The finger that lands first then pushes with about 2 N."""
 _SETTLED = 0.15
 """s in which a force axis sheds most of its load, and over which a stop must stand still."""
-_SPRINGS = (STIFFNESS[0], 20.0)
-"""N/m and N·m/rad. The turn is softer than usual, to meet its stop gently."""
 _ACCELERATION = 2.0
 """rad/s²"""
 _HOMING, _CRAWL = 5.0, 0.03
 """1/s at which the last of the angle is closed, and the least rad/s."""
 _STILL, _GAVE_WAY = radians(0.2), radians(3)
 """A stop yields less than the first while it is leant on. A notch yields more than the second."""
+_LEAN_RATE = 4.0
+"""1/s at which the torque on a stop is built up."""
 _BORNE = 0.8
 """The share of the torque that a stop must be felt to bear."""
 _PATIENCE = 1.5
@@ -69,16 +70,18 @@ async def grip_in_place(arm: Arm, gripper: Gripper, *, force: Positive[Force] = 
     if gripper.state.holding:
         raise Failure("already_holding", "the fingers hold a part; open them first")
     await tare(arm)
-    arm.track(start := arm.state.pose, frame=start, force_axes=AXES)
-    left = 1.0 + 2 * gripper.state.width / _CLOSING
+    start, left = arm.state.pose, 1.0 + 2 * gripper.state.width / _CLOSING
+    hand = GivingWay(arm, start, tilting=3)
     gripper.grasp(force, speed=_CLOSING)
     while gripper.busy:
+        hand.track(start)
         if (left := left - await tick()) < 0:
             raise Failure("blocked", "the fingers did not come to rest")
     if not gripper.state.holding:
         raise Failure("missed_grasp", "the fingers closed on nothing")
     waited = 0.0
     while waited < _SETTLED:
+        hand.track(start)
         waited += await tick()
     return gripper.state.width
 
@@ -96,7 +99,7 @@ async def turn(
     until_stop: bool = False,
     at_least: NonNegative[Angle] = 0.0,
     torque: Positive[Torque] = 0.5,
-    speed: Annotated[AngularSpeed, Range(above=0, max=1)] = 0.4,
+    speed: Annotated[AngularSpeed, Range(above=0, max=1)] = 0.25,
     play: Positive[Length] = 0.01,
 ) -> Angle:
     """Turn what the hand holds about an axis, giving way in all else. Returns the hand's angle.
@@ -110,7 +113,7 @@ async def turn(
         until_stop: Succeed at a stop, and only there. Otherwise a stop fails with `blocked`.
         at_least: A stop that comes sooner than this is a jam, and fails with `blocked`.
         torque: What a stop must bear. Keep it over the part's friction and under the grip's.
-        speed: How fast.
+        speed: How fast. Much faster, and the blow of a stop prises the fingers apart.
         play: How far the hand may give way.
     """
     _refuse_twist(arm, torque)
@@ -147,11 +150,11 @@ class _Turning:
         self._arm, self._start, self._along, self._play = arm, arm.state.pose, along, play
         nearest = point + along * ((self._start.position - point) @ along)
         self._frame = frame_along(along, nearest)
-        self._tool_T_axis = self._start.inverse() @ self._frame
+        self._hand = GivingWay(arm, self._frame, tilting=2)
         self._gripper = arm.gripper if arm.gripper and arm.gripper.state.holding else None
         self._width = self._gripper.state.width if self._gripper else 0.0
         self._twist, self._last = Twist(), self._start
-        self.angle = self._felt = 0.0
+        self.angle = self._aimed = self._felt = 0.0
 
     def reach(self, angle: float) -> float:
         """How much of an angle the joints have room for."""
@@ -162,32 +165,25 @@ class _Turning:
 
     async def advance(self, goal: float, speed: float, torque: float) -> bool:
         """Go on until the goal, which gives True, or until the torque."""
-        aimed, rate = self.angle, 0.0
-        self._arm.hold()
+        rate = 0.0
         while self.angle < goal:
             homing = max(_HOMING * (goal - self.angle), _CRAWL)
             rate = min(rate + _ACCELERATION * TICK, speed, homing)
-            aimed += rate * TICK
-            pose = self._pose(aimed)
-            self._arm.track(pose, frame=self._frame, stiffness=_SPRINGS, force_axes=AXES[:5])
-            await self._feel()
+            await self._step(rate)
             self._twist.update(self.angle, self._felt)
             if self._felt >= torque:
                 return False
-            if aimed - self.angle > _LEFT_BEHIND + torque / _SPRINGS[1]:
+            if self._aimed - self.angle > _LEFT_BEHIND + torque / TURN_STIFFNESS:
                 short = f"{degrees(self.angle):.0f}°, though it feels only {self._felt:.2f} Nm"
                 raise Failure("unreachable", f"the arm could only turn {short}")
         return True
 
     async def stands(self, torque: float) -> bool:
         """Lean on with the torque. A stop stands that, whereas a notch or a grip gives way."""
-        first, load = self.angle, (0, 0, 0, 0, 0, -torque)
+        first, waited = self.angle, 0.0
         bearing: deque[float] = deque(maxlen=round(_SETTLED / TICK))
-        self._arm.hold()
-        self._arm.track(self._pose(first), frame=self._frame, force_axes=AXES, wrench=load)
-        waited = 0.0
         while waited < _PATIENCE and self.angle - first < _GAVE_WAY:
-            waited += await self._feel()
+            waited += await self._step(_LEAN_RATE * (torque - self._felt) / TURN_STIFFNESS)
             bearing.append(self.angle)
             if self._felt < _BORNE * torque:
                 bearing.clear()
@@ -205,10 +201,12 @@ class _Turning:
     def _pose(self, angle: float) -> Pose:
         return self._start.rotated(angle * self._along, self._frame.position)
 
-    async def _feel(self) -> float:
+    async def _step(self, rate: float) -> float:
+        self._aimed += rate * TICK
+        self._hand.track(self._pose(self._aimed))
         passed, state = await tick(), self._arm.state
         self.angle += float(self._last.turn_to(state.pose) @ self._along)
-        self._last, axis = state.pose, state.pose @ self._tool_T_axis
+        self._last, axis = state.pose, self._hand.frame
         self._felt = float(-state.wrench.at(axis).torque @ self._along)
         at = f"at {degrees(self.angle):.0f}°"
         if self._gripper:

@@ -26,6 +26,7 @@ class FakeBench(Bench[FakeRobot]):
         fake = FakeRobot(cell.rig)
         super().__init__(replace(cell, backend="fake"), fake)
         self.add_wall, self.add_force, self.add_part = fake.add_wall, fake.add_force, fake.add_part
+        self.add_button, self.add_key = fake.add_button, fake.add_key
         self.script_wrench, self.script_gripper = fake.script_wrench, fake.script_gripper
         self.script_camera, self.script_touch = fake.script_camera, fake.script_touch
         self.set_inputs = fake.set_inputs

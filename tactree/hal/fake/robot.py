@@ -1,5 +1,6 @@
 """A robot with no physics engine, for trying trees and testing skills in milliseconds."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from tactree.hal.fake.arm import FakeArm
 from tactree.hal.fake.camera import FakeCamera, Picture
 from tactree.hal.fake.fingertips import FakeFingertips
 from tactree.hal.fake.gripper import FakeGripper, Part
+from tactree.hal.fake.mechanisms import Button, Key
 from tactree.hal.fake.sensors import Defect, Script, WrenchSensor, check_defect, timed
 from tactree.hal.fake.surroundings import WALL_STIFFNESS, Wall
 from tactree.hal.gripper import Gripper
@@ -98,6 +100,37 @@ class FakeRobot(Robot):
     def add_part(self, *, width: float, on: str | None = None) -> Part:
         """Put a part between the fingers, wherever they go. Clear its `present` to drop it."""
         return _pick(self._grippers, on, "gripper").add_part(width)
+
+    def add_button(
+        self, *, at: Pose, force: float = 5.0, drop: float = 0.4, on: str | None = None
+    ) -> Button:
+        """Put a button's top `at` a frame, z out. At `force` it clicks, and loses this share."""
+        arm = _pick(self._arms, on, "arm")
+        button = Button(at, force, drop, lambda: arm.pose)
+        self.add_force(button.load, on=on)
+        return button
+
+    def add_key(
+        self,
+        *,
+        about: Pose,
+        stops: tuple[float, float] = (-math.inf, math.inf),
+        friction: float = 0.1,
+        slips_at: float = math.inf,
+        width: float = 0.004,
+        on: str | None = None,
+    ) -> Key:
+        """Put a part between the fingers that only turns about a frame's z axis, as far as `stops`.
+
+        `friction` and `slips_at` are the torques at which it turns, and at which the grip slips.
+        """
+        arm = _pick(self._arms, on, "arm")
+        name = next(limb.gripper for limb in self._rig.limbs if on in (None, limb.name))
+        hand = _pick(self._grippers, name or "", "gripper")
+        hand.add_part(width)
+        key = Key(about, stops, friction, slips_at, lambda: arm.pose if hand.force else None)
+        self.add_force(key.load, on=on)
+        return key
 
     def script_wrench(self, script: Script[Wrench | ArrayLike], *, on: str | None = None) -> None:
         """From now on the arm reads this wrench, whatever the tool touches."""

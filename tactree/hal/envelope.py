@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 
 _UNSEEN = 0.001
 """m by which a shape can dip towards a volume between two looks."""
-_SELF_MARGIN = 0.005
-"""m between two parts of the arm."""
+_SELF_MARGIN = 0.002
+"""m. The same for two parts of the arm, which both move."""
 _KNOTS = 0.05
 """rad. Over this much of each joint, a point of the arm goes all but straight."""
-_MEETS = {5: 1, 6: 2, 7: 2, TOOL: 5}
-"""The last link that each can reach. Within their range the joints keep all others apart."""
+_MEETS = {5: (FOOT, 1, 2), 6: (FOOT, 1, 2), 7: (FOOT, 1, 2, 5), TOOL: (FOOT, 1, 2, 3, 4, 5)}
+"""The links that each can reach. Within their range the joints keep all others apart."""
 _WIDEST = 0.08
 """m between fingers that may be anywhere."""
 _HALF_TURN = Pose(rpy=(0, 0, pi))
@@ -117,7 +117,7 @@ class Envelope:
             (i, j, _SELF_MARGIN)
             for i, outer in enumerate(own)
             for j, inner in enumerate(own)
-            if inner.frame <= _MEETS.get(outer.frame, -1)
+            if inner.frame in _MEETS.get(outer.frame, ())
         ]
         moving = [i for i, shape in enumerate(own) if shape.frame != FOOT]
         for name, volume in self.keep_out.items():

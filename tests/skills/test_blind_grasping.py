@@ -109,6 +109,8 @@ def test_fingers_that_wedge_a_pointed_part_into_the_table_let_go(sim_robot):
 
 
 @pytest.mark.parametrize("seed", [0, 2], ids=["as_the_fingers_close", "after_it_has_slipped"])
-def test_a_heavy_part_is_not_wedged_with_a_force_that_damages(seed):
-    result = tactree.load("blind_grasp", settings={"cell.mass": "1.5 kg"}).run(seed=seed)
+def test_a_heavy_part_is_not_wedged_with_a_force_that_damages(tmp_path, seed):
+    cell = tmp_path / "cell.yaml"  # The shapes that these two seeds wedge.
+    cell.write_text("extends: unknown_object\nobjects: {part: {profile: {between: [0.3, 1.6]}}}")
+    result = tactree.load("blind_grasp", cell, settings={"cell.mass": "1.5 kg"}).run(seed=seed)
     assert result.reason == "not_holding" and result.peak_force < 35

@@ -20,7 +20,7 @@ objects:
     width: {between: [40 mm, 62 mm]}
     height: {between: [36 mm, 58 mm]}
     waist: {between: [0.25, 0.5]}
-    profile: {between: [0.3, 1.6]}
+    profile: {between: [0.5, 1.6]}
     outline: {between: [0.3, 1.2]}
     mass: $mass
     grip_friction: $friction

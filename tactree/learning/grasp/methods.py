@@ -29,8 +29,8 @@ BLUR, WORDS, PENALTY = 1.0, 24, 3.0
 """In standard deviations of the contacts, their number of kinds, and the SVM's C."""
 _LEAST_SCALE = (0.001,) * 3 + (0.2,) * 3
 """m and N. A dimension that varies by less holds only noise."""
-_SLACK = (1, 4, 1, 1, 1, 1)
-"""The position along y is only the part's width, which tells objects apart more than outcomes."""
+_SLACK = (3, 8, 3, 4, 4, 1)
+"""The shear along the finger tells most. The position along y is only the part's width."""
 _JITTER, _MOST_DRIFT = 0.3, 0.9
 """More jitter buys little on a new day and costs on the same one. No feature is wholly ignored."""
 

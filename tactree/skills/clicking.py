@@ -65,7 +65,7 @@ async def press_until_click(
             detector.update(state.time, depth, float(state.velocity @ along), felt)
         if click := detector.click:
             return click.peak
-        if detector.borne > _TOUCH + 3 * noise:
+        if min(detector.borne, felt) > _TOUCH + 3 * noise:
             touched = depth
         if (last := detector.candidate) and touched is not None:
             _refuse_giving_way(last, depth - touched, depth - last.depth > overtravel)

@@ -1,16 +1,78 @@
 """Letting a part that is fixed in a bearing decide where the hand stands."""
 
+from collections import deque
+from collections.abc import Callable
+
 import numpy as np
 
-from tactree.core.geometry import Pose
+from tactree.core.errors import Failure
+from tactree.core.geometry import Pose, norm
+from tactree.core.quantities import Force, Length, Positive
 from tactree.hal.arm import AXES, STIFFNESS, Arm
 from tactree.hal.device import TICK
+from tactree.hal.gripper import Gripper
+from tactree.skills.contact import tare
+from tactree.skills.grasping import refuse_grip
+from tactree.skills.model import skill, tick
 
 TURN_STIFFNESS = 20.0
 """N·m/rad. Softer than usual, so that a stop is met gently."""
 _TILT_RATE = 3.0
 """1/s at which a torque dies away. With the tool point pinned, the whole arm swings about it, and
 the servo's own torque axes, which are tuned for the wrist's inertia, would ring."""
+
+_CLOSING = 0.005
+"""m/s of the gap. The finger that lands first then pushes with about 2 N."""
+_PINCH = 0.3
+"""s for which the gap hardly shrinks before both fingers count as having landed."""
+_SQUARE, _SETTLED, _PATIENCE = 0.05, 0.2, 2.0
+"""N·m under which the pads lie flat, s for which they must, and s to wait for that."""
+
+
+@skill(fails=["missed_grasp", "already_holding", "blocked", "over_limit"], checks=[refuse_grip])
+async def grip_in_place(arm: Arm, gripper: Gripper, *, force: Positive[Force] = 60.0) -> Length:
+    """Close the fingers slowly on a part that cannot move, and let it centre and square the hand.
+
+    It tares first, so the fingers must stand round the part without touching it. Returns its width.
+
+    Args:
+        force: The grip. The Franka Hand gives 30 to 70 N.
+    """
+    refuse_grip(gripper, force)
+    if gripper.state.holding:
+        raise Failure("already_holding", "the fingers hold a part; open them first")
+    await tare(arm)
+    start, longest = arm.state.pose, _PATIENCE + 2 * gripper.model.max_width / _CLOSING
+    hand, widths = GivingWay(arm, start, tilting=3), deque[float](maxlen=round(_PINCH / TICK))
+
+    async def give_way(until: Callable[[], bool], patience: float, lasting: float = 0.0) -> None:
+        held = 0.0
+        while held <= lasting and patience > 0:
+            hand.track(start)
+            passed = await tick()
+            held, patience = (held + passed) * until(), patience - passed
+
+    def pinched() -> bool:
+        widths.append(gripper.state.width)
+        return len(widths) == widths.maxlen and widths[0] - widths[-1] < _CLOSING * _PINCH / 3
+
+    def square() -> bool:
+        return norm(arm.state.wrench.torque) < _SQUARE
+
+    # The pads slide as the hand squares up, which under the full grip they would do in jerks.
+    gripper.grasp(force, speed=_CLOSING)
+    await give_way(lambda: pinched() or not gripper.busy, longest)
+    if gripper.busy:
+        gripper.hold()
+        await give_way(square, _PATIENCE, _SETTLED)
+        gripper.grasp(force, speed=_CLOSING)
+        await give_way(lambda: not gripper.busy, longest)
+    if gripper.busy:
+        raise Failure("blocked", "the fingers did not come to rest")
+    if not gripper.state.holding:
+        raise Failure("missed_grasp", "the fingers closed on nothing")
+    await give_way(square, _PATIENCE, _SETTLED)
+    return gripper.state.width
 
 
 class GivingWay:

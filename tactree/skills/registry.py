@@ -19,6 +19,7 @@ FAMILIES = (
     "motion",
     "contact",
     "clicking",
+    "giving_way",
     "turning",
     "grasping",
     "slip",

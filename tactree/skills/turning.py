@@ -1,4 +1,4 @@
-"""Taking hold of what is fixed in a bearing, such as a key or a knob, and turning it."""
+"""Turning what is fixed in a bearing, such as a key or a knob."""
 
 from collections import deque
 from math import copysign, degrees, pi, radians
@@ -13,7 +13,6 @@ from tactree.core.quantities import (
     AngularSpeed,
     Array,
     Direction,
-    Force,
     Length,
     NonNegative,
     Positive,
@@ -22,17 +21,13 @@ from tactree.core.quantities import (
 )
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
-from tactree.hal.gripper import Gripper
 from tactree.perception.grip_twist import Twist, bearable_torque
-from tactree.skills.contact import tare, unit
+from tactree.skills.contact import unit
 from tactree.skills.giving_way import TURN_STIFFNESS, GivingWay
-from tactree.skills.grasping import refuse_grip
 from tactree.skills.model import skill, tick
 
-_CLOSING = 0.004
-"""m/s of the gap. The finger that lands first then pushes with about 2 N."""
 _SETTLED = 0.15
-"""s in which a force axis sheds most of its load, and over which a stop must stand still."""
+"""s over which a stop must stand still."""
 _ACCELERATION = 2.0
 """rad/s²"""
 _HOMING, _CRAWL = 5.0, 0.03
@@ -55,35 +50,6 @@ _CHECK_EVERY = radians(2)
 def _refuse_twist(arm: ArmView, torque: float) -> None:
     if torque > (most := arm.limits.torque):
         raise Failure("over_limit", f"{torque:g} Nm is over the cell's limit, {most:g} Nm")
-
-
-@skill(fails=["missed_grasp", "already_holding", "blocked", "over_limit"], checks=[refuse_grip])
-async def grip_in_place(arm: Arm, gripper: Gripper, *, force: Positive[Force] = 60.0) -> Length:
-    """Close the fingers slowly on a part that cannot move, and let it centre the hand.
-
-    It tares first, so the fingers must stand round the part without touching it. Returns its width.
-
-    Args:
-        force: The grip. The Franka Hand gives 30 to 70 N.
-    """
-    refuse_grip(gripper, force)
-    if gripper.state.holding:
-        raise Failure("already_holding", "the fingers hold a part; open them first")
-    await tare(arm)
-    start, left = arm.state.pose, 1.0 + 2 * gripper.state.width / _CLOSING
-    hand = GivingWay(arm, start, tilting=3)
-    gripper.grasp(force, speed=_CLOSING)
-    while gripper.busy:
-        hand.track(start)
-        if (left := left - await tick()) < 0:
-            raise Failure("blocked", "the fingers did not come to rest")
-    if not gripper.state.holding:
-        raise Failure("missed_grasp", "the fingers closed on nothing")
-    waited = 0.0
-    while waited < _SETTLED:
-        hand.track(start)
-        waited += await tick()
-    return gripper.state.width
 
 
 @skill(

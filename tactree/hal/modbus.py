@@ -118,7 +118,8 @@ class _Server:
             if number > reading["confirmed"]:
                 self.write(name, bool(level))
                 reading["confirmed"] = number
-        reading["asked"], found = monotonic(), {}
+        reading["asked"] = monotonic()
+        found: dict[tuple[str, int], bool] = {}
         for table, first, count in self._blocks:
             what = f"read {count} of its {table} from address {first}"
             bits = self._ask(what, f"read_{table}", first, count=count).bits

@@ -16,7 +16,7 @@ class Plc:
     def __init__(self):
         self.writes = []
         """Each coil and level, in the order in which they were answered."""
-        self.write_delay = 0.0
+        self.messages, self.write_delay = 0, 0.0
         self._awake, self._loop = threading.Event(), asyncio.new_event_loop()
         self._awake.set()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -55,6 +55,7 @@ class Plc:
         return server
 
     def _overhear(self, sending, message):
+        self.messages += 1
         self._awake.wait()
         if sending and message.function_code == WRITE_COIL:
             time.sleep(self.write_delay)

@@ -185,4 +185,4 @@ def test_an_input_senses_a_part_that_the_script_takes_and_brings(write, sim_robo
     robot.step(5)
     assert robot.run(signal, high="there")
     again = robot.true_pose("blank")
-    assert 1e-5 < again.distance_to(first) and again.distance_to(robot.frames["spot"]) < 0.0021
+    assert again.distance_to(first) > 1e-5 and again.distance_to(robot.frames["spot"]) < 0.0021

@@ -1,0 +1,53 @@
+description: Load the machine each time that it is ready, until someone asks for a stop.
+cell: cell.yaml
+time_limit: none
+do:
+  - set_signal: {low: [start, help]}
+  - move_to: {pose: $frames.park}
+  - set: {parts: 0}
+  - repeat:
+      while: not $stop_requested
+      do:
+        - race:
+            - wait: {until: {signal: {high: ready, low: running}}}
+            - wait: {until: $stop_requested}
+        - if:
+            test: not $stop_requested
+            then:
+              - try:
+                  do:
+                    - retry: {attempts: 3, do: [load], recover: [leave]}
+                    - leave
+                    - set_signal: {high: start, pulse: 200 ms}
+                    - timeout: {after: 2 s, do: [wait: {until: {signal: {high: running}}}]}
+                    - set: {parts: $parts + 1}
+                  except:
+                    else: [leave, call_operator: {why: $failure.message}]
+returns: $parts
+subtrees:
+  load:
+    do:
+      - signal: {name: chuck empty, low: loaded}
+      - monitor:
+          watch:
+            - signal: {high: ready, low: running}
+          do:
+            - fallback:                 # after a failure it may still have the blank
+                - holding
+                - pick: {at: $frames.feeder}
+            - move_to: {pose: $frames.inside, via: [$frames.park, $frames.door], blend: 60 mm}
+            - place: {above: $frames.chuck}
+            - force_insert: {hole: $frames.chuck, depth: 10 mm}
+            - open_gripper: {name: let go, width: 60 mm}
+            - timeout: {after: 1 s, do: [wait: {until: {signal: {high: loaded}}}]}
+  leave:
+    do:
+      - retract: {by: 100 mm}
+      - move_to: {pose: $frames.park}
+  call_operator:
+    inputs: {why: {type: str}}
+    do:
+      - set_signal: {high: help}
+      - ask: {question: "Loading failed: $why. Put it right.", choices: [continue, quit], as: answer}
+      - set_signal: {low: help}
+      - if: {test: $answer == quit, then: [fail: {reason: gave_up}]}

@@ -30,7 +30,7 @@ objects:
     mass: 8 g
     vary: {x: 2 mm, y: 1 mm, yaw: 3 deg}
     chance: $filled
-    oversize: {chance: $oversize, by: {between: [0.4 mm, 1 mm]}}
+    oversize: {chance: $oversize, by: {between: [0.5 mm, 1 mm]}}
   sockets:
     type: hole
     at_each: $frames.sockets

@@ -2,7 +2,7 @@ description: Seat twelve connectors from a tray. Skip empty pockets, and bin ove
 cell: cell.yaml
 inputs:
   grip: 65 N
-  widest: 11.78 mm   # as the hand reads it: the pads give by 0.4 mm
+  widest: 11.93 mm   # as the hand reads it: the pads give by 0.3 mm
   # The progress. With --resume, these start as the earlier run left them.
   next: 0
   stage: {default: fetch, choices: [fetch, carry, release]}

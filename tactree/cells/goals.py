@@ -118,7 +118,7 @@ class Goal:
     mapped: Mapped | None = None
     each: Each | None = None
     gentle: Positive[Force] | None = None
-    """The most that the force may be, except while a held part is at a hole's press fit."""
+    """The most that the force may be, unless a held part is well inside a press fit's hole."""
     whenever: Whenever | None = None
     untouched: str | None = None
     """An object that nothing but the table has ever touched."""

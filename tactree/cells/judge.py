@@ -189,7 +189,7 @@ class _Examiner:
         self.metrics["search_force"] = force = self._search_force
         if force <= most:
             return []
-        return [f"away from any press fit the force reached {force:.1f} N, over {most:g} N"]
+        return [f"outside any press fit the force reached {force:.1f} N, over {most:g} N"]
 
     def witnessed(self, subject: Whenever | str) -> list[str]:
         witnesses = cast("Sequence[Witness]", self._witnesses)

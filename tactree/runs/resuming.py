@@ -6,11 +6,12 @@ with them as the earlier run left them. In simulation, the scene is as that run 
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from tactree.core.chance import Between
 from tactree.core.errors import InputError, Place
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from tactree.trees.plan import Tree
 
 PROGRESS_FILE = "progress.json"
+_FORMAT = 1
 _TAKEN = "resumed"
 """Marks a run whose progress is out of date, because another has gone on from it."""
 
@@ -35,7 +37,7 @@ _TAKEN = "resumed"
 class Progress:
     """What `progress.json` holds."""
 
-    format: Literal[1] = 1
+    format: int = _FORMAT
     tree: str
     backend: str
     seed: int
@@ -43,6 +45,13 @@ class Progress:
     values: dict[str, Any]
     """As `jsonable` gives them."""
     remains: Remains | None
+
+    @classmethod
+    def read(cls, path: Path) -> Progress:
+        saved = json.loads(path.read_bytes())
+        if saved["format"] != _FORMAT:
+            raise ValueError("another version of tactree wrote this")
+        return cls(**saved | {"remains": saved["remains"] and Remains(**saved["remains"])})
 
 
 def progress_inputs(tree: Tree) -> list[str]:
@@ -80,14 +89,10 @@ class Resumption(Observer):
     """An earlier run to go on from. Only one run may, since a second would repeat its work."""
 
     def __init__(self, folder: Path) -> None:
-        from pydantic import TypeAdapter, ValidationError
-
         self._mark, self._refuse = folder / _TAKEN, partial(mistake, Place(str(folder)))
         try:
-            self.progress = TypeAdapter(Progress).validate_json(
-                (folder / PROGRESS_FILE).read_bytes()
-            )
-        except (OSError, ValidationError):
+            self.progress = Progress.read(folder / PROGRESS_FILE)
+        except (OSError, ValueError, TypeError, KeyError):
             raise self._refuse(
                 f"there is no readable {PROGRESS_FILE} here; name the folder of a run that ended, "
                 "without mocks, of a tree that writes its inputs; or give the progress with --set"

@@ -12,6 +12,7 @@ import mujoco
 
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort
+from tactree.core.geometry import norm
 from tactree.hal.mailbox import Mailbox
 from tactree.hal.rehearsal.physics import PERIOD
 from tactree.hal.rehearsal.station import Station
@@ -77,6 +78,8 @@ class Room:
     def _show(self, scenes: Mailbox) -> None:
         peak = max(station.body.peak_force.item() for station in self.stations.values())
         scenes.letter["qpos"], scenes.letter["peak_force"] = self._world.data.qpos, peak
+        boxes = (station.body.box[0] for station in self.stations.values())
+        scenes.letter["force"] = max(norm(it["forces"].sum(axis=0)) / it["window"] for it in boxes)
         scenes.post()
 
     def _advance(self) -> None:

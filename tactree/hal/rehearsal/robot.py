@@ -105,6 +105,7 @@ class RehearsedRobot(SimulatedRobot):
     def _catch_up(self) -> None:
         self.simulator.world()
         self.time, self.peak_force = self._driver.time, self.simulator.peak_force
+        self.weigh(self.simulator.force)
         self._peripherals.receive(self.time)
 
     def _take_stock(self) -> None:

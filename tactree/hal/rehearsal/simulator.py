@@ -40,7 +40,7 @@ class Simulator:
     ) -> None:
         rig = rig.with_arms("fr3")
         self._world = World(rig, scene, dice)
-        self._scenes = Mailbox(record(qpos=self._world.model.nq, peak_force=float))
+        self._scenes = Mailbox(record(qpos=self._world.model.nq, peak_force=float, force=float))
         self._line, theirs = Pipe()
         with theirs:
             fds = theirs.fileno(), self._scenes.fd
@@ -85,6 +85,11 @@ class Simulator:
     def peak_force(self) -> float:
         """The true peak on any arm, up to the last call of `world`."""
         return float(self._scenes.letter["peak_force"])
+
+    @property
+    def force(self) -> float:
+        """The greatest true force on any arm, at the last call of `world`."""
+        return float(self._scenes.letter["force"])
 
     def meddle(self, act: Callable[..., None], *arguments: Any) -> None:
         """Call one of `hal.sim.meddling`'s functions on the real world."""

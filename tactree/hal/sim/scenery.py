@@ -34,6 +34,9 @@ from tactree.hal.sim.terrain import add_terrain
 
 _SIDES = {"triangle": 3, "square": 4, "pentagon": 5, "hexagon": 6, "round": 24}
 """A round hole has 24 walls that each touch its circle, so its play is the circle's within 1%."""
+_PAD_WIDTH = 0.017
+"""m. A narrower square peg is a mesh. As a box its edges would cross a pad's, and MuJoCo would now
+and then give the two a single contact, about which the grip spins the peg."""
 _POST = 0.8
 """A post's width as a share of its part's, so that it stays clear of the fingers."""
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -152,7 +155,7 @@ def _box(box: Box) -> dict[str, Any]:
 
 def _prism(spec: mujoco.MjSpec, name: str, peg: Peg) -> dict[str, Any]:
     half, middle = peg.size / 2, (0, 0, peg.length / 2)
-    if peg.shape == "square":
+    if peg.shape == "square" and peg.size >= _PAD_WIDTH:
         return {"type": _BOX, "size": (half, half, middle[2]), "pos": middle}
     if peg.shape == "round":
         return {"type": _CYLINDER, "size": (half, middle[2], 0), "pos": middle}

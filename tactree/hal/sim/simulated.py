@@ -17,7 +17,7 @@ class SimulatedRobot(Robot):
     witnesses: Sequence[Callable[[], None]] = ()
     """Called after each step, for a judge that must see more than the end."""
     search_force = 0.0
-    """N. The peak force, leaving out the times when a held part was at a hole's press fit."""
+    """N. The peak force, leaving out the times when a held part was well inside a press fit."""
 
     def weigh(self, force: float) -> None:
         """Take the greatest true force of the last step into the peaks."""

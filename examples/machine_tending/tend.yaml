@@ -50,4 +50,4 @@ subtrees:
       - set_signal: {high: help}
       - ask: {question: "Loading failed: $why. Put it right.", choices: [continue, quit], as: answer}
       - set_signal: {low: help}
-      - if: {test: $answer == quit, then: [fail: {reason: gave_up}]}
+      - if: {test: $answer == quit, then: [fail: {reason: gave_up, message: $why}]}

@@ -186,3 +186,9 @@ def test_an_input_senses_a_part_that_the_script_takes_and_brings(write, sim_robo
     assert robot.run(signal, high="there")
     again = robot.true_pose("blank")
     assert again.distance_to(first) > 1e-5 and again.distance_to(robot.frames["spot"]) < 0.0021
+
+
+def test_a_run_whose_script_moved_parts_is_replayed_without_them(write, tmp_path):
+    tree = write("do: [wait: {until: {signal: {low: there}}}, set_signal: {high: feed}]", "t.yaml")
+    assert load(tree, write(FEEDER)).run(out=tmp_path / "run").status == "success"
+    assert replay(tmp_path / "run").same

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tactree.cells.cell import Cell
 from tactree.cells.loading import CellReader
+from tactree.cells.signals import unscripted
 from tactree.core.document import Node, Scalar, Table, as_table, parse_yaml
 from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake
@@ -72,7 +73,7 @@ def _cell(origin: Origin, settings: Mapping[str, str]) -> Cell:
 
 def _for_replay(cell: Table) -> Table:
     """Of the objects only surfaces stay, since frames come from them."""
-    kept, objects = cell.without(*_SIMULATION_ONLY), cell.entries.get("objects")
+    kept, objects = unscripted(cell).without(*_SIMULATION_ONLY), cell.entries.get("objects")
     if not isinstance(objects, Table):
         return kept
     surfaces: dict[str, Node] = {

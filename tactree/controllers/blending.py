@@ -8,6 +8,7 @@ as speed and acceleration allow, and averaged over `RAMP`, which bounds the jerk
 from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +23,24 @@ _LEVER = 0.2
 _SMEAR = ACCELERATION * (1.25 * RAMP) ** 2 / 24
 """m by which averaging can cut a corner further, with the ramp rounded up to whole periods."""
 _SAMPLES = 40
-"""On each straight, and on each corner."""
+"""On each corner, and on each straight, where they crowd towards the ends."""
 _SAME = 1e-6
 """m between two poses that count as one."""
+
+
+class _Timing(NamedTuple):
+    """For each place on the route: when it is reached, and at what share of the top speed."""
+
+    times: Array
+    rates: Array
+
+    def places(self, ticks: Array) -> Array:
+        """The fractional place at each of these times. The rate changes steadily between two."""
+        even = np.interp(ticks, self.times, np.arange(len(self.times)))
+        before = np.minimum(even.astype(int), len(self.times) - 2)
+        first, last, share = self.rates[before], self.rates[before + 1], even - before
+        places: Array = before + share * (2 * first + (last - first) * share) / (first + last)
+        return places
 
 
 def blended(
@@ -40,14 +56,14 @@ def blended(
         lines = [straight_line(a, b, speed, turn_speed, period) for a, b in pairwise(poses)]
         return np.concatenate(lines)
     route = _rounded(_as_lengths(legs), blend - _SMEAR)
-    times = _quickest(np.diff(route, axis=0) @ legs, speed, turn_speed)
+    timing = _quickest(np.diff(route, axis=0) @ legs, speed, turn_speed)
     while True:
-        matrices, covered = _poses(poses[0], legs, route, times, period)
+        matrices, covered = _poses(poses[0], legs, route, timing, period)
         # Timing on a grid, and adding turns as vectors, can each be out by a little.
         haste = _haste(covered, speed, turn_speed, period)
         if haste <= 1 + 1e-9:
             return matrices
-        times *= haste + 0.001
+        timing = timing._replace(times=timing.times * (haste + 0.001))
 
 
 def _as_lengths(legs: Array) -> Array:
@@ -67,15 +83,15 @@ def _rounded(legs: Array, cut: float) -> Array:
     for i, radius in enumerate((*radii, 0.0)):
         last, back = pieces[-1][-1], each[i] * radius / lengths[i]
         if (straight := points[i + 1] - back - last)[i] * lengths[i] > _SAME:
-            pieces.append(last + t * straight)
+            pieces.append(last + (1 - np.cos(np.pi * t)) / 2 * straight)
         if radius:
             ahead = each[i + 1] * radius / lengths[i + 1]
             pieces.append(points[i + 1] - (1 - t) ** 2 * back + t**2 * ahead)
     return np.concatenate(pieces)
 
 
-def _quickest(steps: Array, speed: float, turn_speed: float) -> Array:
-    """The time at each end of these shifts and turns, going from rest to rest."""
+def _quickest(steps: Array, speed: float, turn_speed: float) -> _Timing:
+    """The quickest way through these shifts and turns, from rest to rest."""
     steps = steps.reshape(-1, 2, 3)
     flat_out = (np.linalg.norm(steps, axis=2) / (speed, turn_speed)).max(axis=1).clip(1e-9)
     velocities = steps / flat_out[:, None, None] / ((ACCELERATION,), (TURN_ACCELERATION,))
@@ -87,7 +103,7 @@ def _quickest(steps: Array, speed: float, turn_speed: float) -> Array:
         ordered = (np.array(one[::way]) for one in (way * velocities, bends, flat_out, squares))
         squares = _speed_up(*ordered)[::way]
     rates = np.sqrt(squares)
-    return np.append(0, (2 * flat_out / (rates[1:] + rates[:-1])).cumsum())
+    return _Timing(np.append(0, (2 * flat_out / (rates[1:] + rates[:-1])).cumsum()), rates)
 
 
 @kernel
@@ -105,13 +121,13 @@ def _speed_up(velocities: Array, bends: Array, flat_out: Array, squares: Array) 
 
 
 def _poses(
-    start: Pose, legs: Array, route: Array, times: Array, period: float
+    start: Pose, legs: Array, route: Array, timing: _Timing, period: float
 ) -> tuple[Array, Array]:
     """The pose at each tick, and the shift and turn that lead to it."""
     ramp = ceil(RAMP / period)
-    ticks = np.arange(2 - ramp, ceil(times[-1] / period) + ramp) * period
-    window = np.full(ramp, 1 / ramp)
-    shares = [np.convolve(np.interp(ticks, times, leg), window, "valid") for leg in route.T]
+    places = timing.places(np.arange(2 - ramp, ceil(timing.times[-1] / period) + ramp) * period)
+    window, rows = np.full(ramp, 1 / ramp), np.arange(len(route))
+    shares = [np.convolve(np.interp(places, rows, leg), window, "valid") for leg in route.T]
     return _compose(start.matrix, legs, np.column_stack(shares))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import ceil, pi
+from math import ceil, floor, pi
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -92,7 +92,8 @@ class Envelope:
         if pair < 0:
             return None
         part, obstacle = tables[1][pair]
-        return Clash(names[part], names[obstacle], knots[ceil(at)], at / split)
+        joints = knots[floor(at)] + at % 1 * (knots[ceil(at)] - knots[floor(at)])
+        return Clash(names[part], names[obstacle], joints, at / split)
 
     def _opened(self, shapes: Array, least: float, most: float) -> Array:
         """The fingers come first. Each is stretched over the widths that it will pass through."""

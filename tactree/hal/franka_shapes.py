@@ -39,18 +39,20 @@ _LINKS = (
         (63, (-69, 45, 5), (-81, 104, 0)),
         (65, (-53, 73, 16), (-3, 1, 11)),
     ),
-    ((62, (0, 49, 0), (0, 1, -251)), (59, (0, 35, -195), (0, 83, 0))),
+    ((62, (0, 43, -30), (0, 1, -251)), (59, (0, 35, -195), (0, 83, 0))),
     (
         (53, (2, 0, -16), (-1, 1, 10)),
         (57, (88, -19, -1), (14, 0, 7)),
         (57, (79, 33, -1), (30, 11, 3)),
     ),
     (
-        (53, (-6, -6, 69), (7, 5, 64)),
         (31, (36, 55, 83), (-15, 13, 84)),
         (29, (57, 35, 83), (14, -17, 85)),
     ),
 )
+_HUBS = ((5, 62, (0, 0, -70), (0, 0, -52)), (7, 59, (88, -62, 0), (88, -70, 0)))
+"""The round ends of these links, in the frame of link 6, which lies between them. They cannot
+meet, but are always too near to be checked against each other."""
 _FOOT = box("the arm's foot", (-0.155, -0.096, -0.333), (0.076, 0.096, -0.192))
 """In the frame of the first joint, before it turns."""
 
@@ -99,9 +101,9 @@ def _limb(limb: Limb, hand: Pose) -> list[Shape]:
 
 @cache
 def _links() -> tuple[Shape, ...]:
-    shells = (
-        capsule(f"link {link}", *np.divide(ends, 1e3), radius / 1e3)._replace(frame=link)
-        for link, capsules in enumerate(_LINKS, start=1)
-        for radius, *ends in capsules
+    shells = [(link, link, *each) for link, own in enumerate(_LINKS, start=1) for each in own]
+    shells += [(6, *hub) for hub in _HUBS]
+    return _FOOT._replace(frame=FOOT), *(
+        capsule(f"link {link}", np.divide(a, 1e3), np.divide(b, 1e3), r / 1e3)._replace(frame=frame)
+        for frame, link, r, a, b in shells
     )
-    return _FOOT._replace(frame=FOOT), *shells

@@ -18,11 +18,11 @@ do:
   - repeat:
       while: not $stop_requested
       do:
-        - move_by: {offset: [0 mm, 0 mm, 10 mm]}
+        - move_to: {pose: {position: [0.4 m, 0 m, 0.31 m], rpy: [180 deg, 0 deg, 0 deg]}}
         - repeat: {times: 10, do: [optional: [ask: {question: Is anybody there}]]}
-        - move_by: {offset: [0 mm, 0 mm, -10 mm]}
+        - move_to: {pose: {position: [0.4 m, 0 m, 0.30 m], rpy: [180 deg, 0 deg, 0 deg]}}
 """
-"""Busy on purpose: each round has some sixty events, ten of them failures, and ten questions."""
+"""Busy on purpose: each round has some fifty events, ten of them failures, and ten questions."""
 READINGS = 6
 
 
@@ -49,10 +49,9 @@ def main(minutes: float = 60) -> None:
         folder, seconds = Path(scratch, "run"), 60 * minutes
         task = tactree.load(tree, stop_after=seconds)
         result = task.run(observers=[Gauge(seconds / READINGS)], out=folder)
+        assert result.status == "success", result.message
         sizes = ", ".join(f"{part.stat().st_size / 1e6:.0f}" for part in find_parts(folder))
-        print(
-            f"{result.status}, with {peak_memory()} once the result is saved; parts of {sizes} MB"
-        )
+        print(f"{peak_memory()} once the result is saved; parts of {sizes} MB")
         outcome = tactree.replay(folder)
         print(f"replay: {outcome.ticks:,} ticks, same: {outcome.same}; {peak_memory()}")
 

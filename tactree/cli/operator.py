@@ -97,6 +97,7 @@ class TerminalOperator(Observer):
 
     def _close(self) -> None:
         question, self._shown = self._shown, None
+        self._input_ended = False  # Ctrl-D is for one question, and a shift has many.
         if question is not None and not question.settled:
             self._next_question = time.monotonic() + _AFTERMATH
             say(f"The question is withdrawn: {question.text}", colour="yellow", error=True)
@@ -120,5 +121,5 @@ class TerminalOperator(Observer):
             typed = os.read(STDIN, _LONGEST_LINE)
         except OSError:  # The terminal has been closed.
             typed = b""
-        self._input_ended = not typed
+        self._input_ended = not typed and self._shown is not None
         return typed.decode(errors="replace").strip().casefold() if typed else None

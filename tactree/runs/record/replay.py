@@ -80,7 +80,9 @@ def replay(
         cause = f"this is part {record.part}, and a replay begins where the run began"
         cure = "give a folder that still has the parts before it"
         raise mistake(Place(str(record.path)), f"{cause}; {cure}")
-    return _Replayer(record, reload_tree(record, tree, settings or {}, skills)).run()
+    replayer = _Replayer(record, reload_tree(record, tree, settings or {}, skills))
+    del record  # Or the first part would stay in memory beside each later one.
+    return replayer.run()
 
 
 class _Replayer:

@@ -52,9 +52,9 @@ def tell(record: Record, zero: float) -> Story:
         received[record.outline[event.id].parent][failure] = index
         return index
 
-    for number in record.running:
-        story.spans[number].append(Span(0.0, None, "running", number - len(record.outline)))
-    for order, event in enumerate(record.events):
+    for order, number in enumerate(record.running):
+        story.spans[number].append(Span(0.0, None, "running", order))
+    for order, event in enumerate(record.events, start=len(record.running)):
         spans, time = story.spans[event.id], round(event.time - zero, 6)
         if event.event == "start" or not spans or spans[-1].end is not None:
             spans.append(Span(time, None, "running", order))

@@ -128,7 +128,11 @@ async def stare(camera: Camera) -> float:
 
 
 def test_a_picture_is_replayed_though_it_came_in_the_part_before(load, tmp_path):
-    task = load("do: [stare: {camera: left, as: sum}]\nreturns: $sum", skills=stare)
+    eye = "{type: camera, mount: {position: [5 cm, 0 m, 0 m]}, size: [40, 30]}"
+    (cell := tmp_path / "cell.yaml").write_text(
+        f"backend: fake\ndevices: {{arm: {{type: panda}}, eye: {eye}}}"
+    )
+    task = load("do: [stare: {as: sum}]\nreturns: $sum", cell, skills=stare)
     task.rotating(1).run(out=tmp_path / "run")
     assert len(find_parts(tmp_path / "run")) == 9
     assert replay(tmp_path / "run", skills=[stare]).same

@@ -64,7 +64,9 @@ function lastAt(items, time, timeOf = (item) => item) {
   return low - 1;
 }
 
-const firedFaults = (data.result?.faults ?? []).filter(({ time }) => time != null);
+const firedFaults = (data.result?.faults ?? [])
+  .filter(({ time }) => time != null && time >= data.stretch.skipped)
+  .map(({ fault, time }) => ({ fault, time: time - data.stretch.skipped }));
 const ruler = svg("svg", { class: "track ruler", height: 24 });
 let trackWidth = 0;
 const xOf = (time) => ((time - clock.from) / (clock.to - clock.from)) * trackWidth;

@@ -3,18 +3,15 @@ cell: cell.yaml
 inputs:
   grip: 65 N
   widest: 11.93 mm   # as the hand reads it: the pads give by 0.3 mm
-  # The progress. With --resume, these start as the earlier run left them.
-  next: 0
+  next: 0            # From here on, the progress, which --resume takes over
   stage: {default: fetch, choices: [fetch, carry, release]}
   seated: 0
   binned: 0
   empty: 0
 do:
   - set: {width: 0 mm}
-  - if:   # After an abort there may be a part in the hand. One that is missing ends the job.
-      test: holding
-      then: [if: {test: $stage == fetch, then: [set: {stage: carry}]}]
-  - if:
+  - if: {test: $stage == fetch, then: [if: {test: holding, then: [set: {stage: carry}]}]}
+  - if:              # Keep a part that an aborted run was carrying. If it is gone, the job fails.
       test: $stage == carry
       then: [close_gripper: {force: $grip, reach: 24 mm, as: width}]
       else: [open_gripper: {width: 22 mm}, set: {stage: fetch}]
@@ -30,13 +27,12 @@ do:
                   do:
                     - if:
                         test: $stage == fetch
-                        then: [pick: {at: $pocket, force: $grip, height: 24 mm, width: 22 mm, lift: 52 mm, as: width}]
-                    - set: {stage: carry}
+                        then: [take: {pocket: $pocket, grip: $grip, as: width}, set: {stage: carry}]
                     - if:
                         test: $width > $widest
                         then: [place: {above: $drop, by: 67 mm}, set: {binned: $binned + 1}]
                         else: [seat: {socket: $socket}, set: {seated: $seated + 1}]
-                  except:
+                  except:   # A collision is "blocked", and ends the job.
                     missed_grasp: [set: {empty: $empty + 1}]
                     dropped: [set: {stage: carry}, fail: {reason: dropped, message: lost part $i}]
               - set: {next: $i + 1, stage: release}
@@ -45,10 +41,16 @@ do:
               - set: {stage: fetch}
   - log: $seated seated, $binned binned, $empty empty
 subtrees:
+  take:
+    inputs: {pocket: {type: Pose}, grip: {type: Force}}
+    do: [pick: {at: $pocket, force: $grip, height: 24 mm, width: 22 mm, lift: 52 mm, as: width}]
+    returns: $width
   seat:
     inputs: {socket: {type: Pose}}
     do:
       - place: {above: $socket, by: 32 mm}
       - retry:
           attempts: 4
-          do: [force_insert: {hole: $socket, lead_in: 4 mm, depth: 8.5 mm, search_force: 8 N, seat_force: 55 N}]
+          do:
+            - force_insert:
+                {hole: $socket, search_force: 8 N, lead_in: 4 mm, seat_force: 55 N, depth: 8.5 mm}

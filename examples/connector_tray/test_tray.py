@@ -1,0 +1,116 @@
+"""The job in MuJoCo, on the tray's first row: mishaps, resuming, and trees that the judge rejects."""
+
+from pathlib import Path
+
+import pytest
+
+from tactree import InputError, load, replay
+
+HERE = Path(__file__).parent
+TREE = HERE / "tree.yaml"
+MIXED = 10
+"""A seed whose first row has a good part, an oversize one and an empty pocket."""
+GOOD = "inputs: {filled: 1, oversize: 0}"
+
+
+@pytest.fixture
+def cell(tmp_path):
+    """Writes a cell with the first few pockets, and further lines."""
+
+    def write(*lines, pockets=1, frames=""):
+        grid = f"{{grid: {{count: [{pockets}, 1]}}}}"
+        grids = f"frames: {{pockets: {grid}, sockets: {grid}, drops: {grid}, {frames}}}"
+        path = tmp_path / "row.yaml"
+        path.write_text("\n".join([f"extends: {HERE / 'cell.yaml'}", grids, *lines]))
+        return path
+
+    return write
+
+
+def counts(result):
+    return tuple(result.variables[name] for name in ("seated", "binned", "empty"))
+
+
+def edited(tmp_path, old, new):
+    assert old in TREE.read_text()
+    (tmp_path / "wrong.yaml").write_text(TREE.read_text().replace(old, new))
+    return tmp_path / "wrong.yaml"
+
+
+def test_moving_the_tray_changes_one_frame(cell):
+    tray = "tray: {position: [380 mm, -260 mm, 20 mm], rpy: [0 deg, 0 deg, 25 deg]}"
+    result = load(TREE, cell(pockets=3, frames=tray)).run(MIXED)
+    assert result.succeeded and counts(result) == (1, 1, 1)
+    assert result.metrics["search_force"] < 25 < 45 < result.peak_force
+
+
+def test_a_push_under_45_newtons_seats_nothing(cell, tmp_path):
+    weak = edited(tmp_path, "seat_force: 55 N", "seat_force: 43 N")
+    weak.write_text(weak.read_text().replace("attempts: 4", "attempts: 1"))
+    result = load(weak, cell(GOOD)).run()
+    assert (result.reason, counts(result)) == ("jammed", (0, 0, 0))
+    assert "is 7.0 mm deep" in result.unmet[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "inputs", "complaint"),
+    [
+        ("55 N, depth: 8.5 mm", "30 N, depth: 5 mm", GOOD, "7.0 mm deep in sockets.0"),
+        ("search_force: 8 N", "search_force: 28 N", GOOD, "outside any press fit"),
+        ("$width > $widest", "$width < $widest", GOOD, "0.0 mm deep in sockets.0"),
+        ("$empty + 1", "$empty", "inputs: {filled: 0}", "are absent, but $empty is 0"),
+        ("above: $drop", "above: $pocket", "inputs: {filled: 1, oversize: 1}", "from its place"),
+    ],
+)
+def test_the_judge_rejects_a_wrong_tree(cell, tmp_path, old, new, inputs, complaint):
+    result = load(edited(tmp_path, old, new), cell(inputs)).run()
+    assert result.false_success and complaint in " ".join(result.unmet)
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "objects: {lid: {type: box, at: {parent: $frames.tray, position: [0 mm, 0 mm, 40 mm]},"
+        " size: [60 mm, 60 mm, 5 mm]}}",
+        "faults: [{shove: arm, force: 30 N, when: pick, at: 2.3 s}]",
+        "faults: [{shove: arm, force: 30 N, when: pick, at: 2.97 s, duration: 0.1 s}]",
+    ],
+    ids=["a lid", "a shove on the way down", "a shove as the fingers close"],
+)
+def test_a_collision_is_never_an_empty_pocket(cell, mishap):
+    result = load(TREE, cell("inputs: {filled: 0}", mishap)).run()
+    assert (result.reason, counts(result)) == ("blocked", (0, 0, 0))
+
+
+def test_a_dropped_part_is_not_an_empty_pocket_even_after_resuming(cell, tmp_path):
+    lost = cell(GOOD, "faults: [{missing: connectors.0, lifted: connectors.0, at: 0.1 s}]")
+    assert load(TREE, lost).run(out=tmp_path / "first").reason == "dropped"
+    result = load(TREE, lost, resume=tmp_path / "first").run()
+    assert (result.status, counts(result)) == ("failure", (0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("node", "after", "stage"),
+    [
+        ("pick", 3.2, "fetch"),  # It is gripped, and not yet out of the tray.
+        ("place", 0.5, "carry"),
+        ("force_insert", 3.9, "carry"),  # It is being pressed in.
+        ("seat", None, "release"),  # It is seated and counted, and still gripped.
+    ],
+)
+def test_the_job_resumes_after_an_abort(cell, tmp_path, node, after, stage):
+    row, first, second = cell(GOOD, pockets=2), tmp_path / "first", tmp_path / "second"
+    with load(TREE, row).start() as run:
+        wanted = node, "start" if after else "success"
+        while not (seen := [it for it in run.instance.events if (it.node, it.event) == wanted]):
+            run.step()
+    aborted = load(TREE, row).run(time_limit=seen[0].time + (after or 0.01), out=first)
+    assert (aborted.status, aborted.variables["stage"]) == ("aborted", stage)
+
+    result = load(TREE, row, resume=first).run(out=second)
+    assert result.succeeded and counts(result) == (2, 0, 0)
+    assert sum((it.node, it.event) == ("pick", "start") for it in result.events) == 1
+    with pytest.raises(InputError, match="resumed already"):
+        load(TREE, row, resume=first)
+    if stage == "release":
+        assert replay(second).same

@@ -1,0 +1,71 @@
+"""`--resume`, on the fake robot. The tray among the examples tries it in MuJoCo."""
+
+import json
+
+import pytest
+
+from tactree import InputError, load, replay
+from tactree.cli import main
+
+COUNTER = """
+inputs: {n: 0, most: 3, reach: 0 mm, spot: {position: [0 mm, 0 mm, 0 mm]}}
+do:
+  - repeat:
+      while: $n < $most
+      do:
+        - wait: 1 s
+        - set:
+            n: $n + 1
+            reach: $reach + 2 mm
+            spot: {parent: $spot, position: [1 mm, 0 mm, 0 mm], rpy: [0 deg, 0 deg, 90 deg]}
+"""
+
+
+@pytest.fixture
+def tree(tmp_path):
+    (tmp_path / "counter.yaml").write_text(COUNTER)
+    return tmp_path / "counter.yaml"
+
+
+@pytest.fixture
+def aborted(tree, tmp_path):
+    load(tree, settings={"most": 5}).run(7, time_limit=2.5, out=tmp_path / "aborted")
+    return tmp_path / "aborted"
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_would(tree, aborted, tmp_path, capfd):
+    out = tmp_path / "resumed"
+    assert main(["run", str(tree), "--resume", str(aborted), "--out", str(out), "--json"]) == 0
+    result, whole = json.loads(capfd.readouterr().out), load(tree, settings={"most": 5}).run()
+    assert (result["seed"], round(result["seconds"]), result["variables"]["n"]) == (7, 3, 5)
+    assert result["variables"]["reach"] == pytest.approx(0.01)
+    for key in ("position", "rpy"):
+        assert result["variables"]["spot"][key] == pytest.approx(whole.variables["spot"][key])
+    assert replay(out).same
+
+
+def test_a_setting_overrides_the_progress_once(tree, aborted, tmp_path):
+    load(tree, resume=aborted, settings={"n": 0}).run(time_limit=1.5, out=tmp_path / "again")
+    assert load(tree, resume=tmp_path / "again").tree.inputs["n"] == 1
+
+
+def test_only_one_run_goes_on_from_another(tree, aborted):
+    one, other = load(tree, resume=aborted), load(tree, resume=aborted)
+    one.run()
+    with pytest.raises(InputError, match="resumed already"):
+        other.run()
+
+
+def test_another_tree_or_back_end_is_refused(tree, aborted, tmp_path):
+    with pytest.raises(InputError, match="counter on the fake back end"):
+        load(tree, "peg_in_hole", resume=aborted)
+    with pytest.raises(InputError, match="same tree"):
+        load(tree.rename(tmp_path / "other.yaml"), resume=aborted)
+
+
+@pytest.mark.parametrize("text", [None, "{", "[]", '{"format": 2}'])
+def test_a_run_without_readable_progress_is_refused(tree, aborted, text):
+    file = aborted / "progress.json"
+    file.unlink() if text is None else file.write_text(text)
+    with pytest.raises(InputError, match=r"no readable progress\.json"):
+        load(tree, resume=aborted)

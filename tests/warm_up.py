@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 
 import tactree
+from tactree import Pose
+from tactree.controllers.blending import blended
 from tests.conditions import BY_FEEL
 
 
@@ -14,6 +16,7 @@ def simulation():
     tactree.load("assemble", settings=BY_FEEL).run(time_limit=0.05)
     # To the end, since the pads' kernels are compiled anew once there are several contacts.
     tactree.load("carry").run()
+    blended([Pose(), Pose((0.1, 0, 0)), Pose((0.1, 0.1, 0))], 0.01, 0.25, 1.0, 0.01)
 
 
 def rehearsal():

@@ -8,7 +8,8 @@ from tactree.core.quantities import Array
 from tactree.hal.arms import ARMS
 from tactree.hal.rig import ArmSpec, DeviceSpec
 
-MAX_VOLUMES = 200
+MAX_VOLUMES = 50
+"""With more, checking a long motion would take over half a tick."""
 
 
 def check_postures(

@@ -28,6 +28,7 @@ _DOCS = {
     "extends": "A shipped cell, or a file relative to this one. Only what is written here changes.",
     "backend": "What runs the devices.",
     "devices": "The arms, grippers and sensors, by name.",
+    "keep_out": "Boxes that no planned motion may bring an arm into, by name.",
     "limits": "What the servo enforces, whatever a skill asks for.",
 }
 

@@ -75,8 +75,9 @@ class ClickDetector:
                 self._falling = True
             elif peak - force > (drop := self.drops[-1]).fall:
                 drop.peak, drop.low, drop.time = float(peak), force, time
-        if self._falling and times[-1] > (drop := self.drops[-1]).time:
-            if self.borne - drop.low > max(self._least, drop.fall / 2):
+        if self._falling:
+            drop = self.drops[-1]
+            if times[-1] > drop.time and self.borne - drop.low > max(self._least, drop.fall / 2):
                 self._falling, self._past = False, self._past[-1:]
 
     @property

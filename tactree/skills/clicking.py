@@ -11,6 +11,7 @@ from tactree.hal.device import TICK
 from tactree.perception.click import ClickDetector, Drop
 from tactree.skills.contact import RESIDUE, refuse_over_limit, unit, weigh_if_heavy, wrench_at_rest
 from tactree.skills.model import skill, tick
+from tactree.skills.paths import fence
 
 _SETTLE, _LISTEN = 0.03, 0.1
 """s at rest, and then s over which the sensor's bias and noise are measured."""
@@ -26,7 +27,10 @@ _HARDEST = 0.95
 """Of the cell's force limit, which the servo approaches but never reaches."""
 
 
-@skill(fails=["no_click", "no_contact", "unreachable", "over_limit"], checks=[refuse_over_limit])
+@skill(
+    fails=["no_click", "no_contact", "unreachable", "blocked", "over_limit"],
+    checks=[refuse_over_limit],
+)
 async def press_until_click(
     arm: Arm,
     *,
@@ -54,7 +58,9 @@ async def press_until_click(
     zero, noise = await _listen(arm, along)
     start, detector = arm.state.pose, ClickDetector(drop, noise)
     speed, rate, aimed, touched = min(speed, arm.limits.speed) * arm.limits.pace, 0.0, 0.0, None
+    keep_out, depth = fence(arm, start.shifted(along * travel)), 0.0
     while True:
+        keep_out(depth)
         arm.track(start.shifted(along * aimed))
         rate = min(rate + _GENTLY * TICK, speed)
         aimed += rate * TICK

@@ -19,6 +19,7 @@ from tactree.core.quantities import (
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
+from tactree.skills.paths import fence
 
 _GENTLY = 0.3
 """m/s². A held kilogram then pulls on the tool with well under any force that counts as contact."""
@@ -91,7 +92,7 @@ def torque_below(
     return bool((norm(torque) if axis is None else abs(torque @ unit(axis))) < limit)
 
 
-@skill(fails=["no_contact", "unreachable", "over_limit"], checks=[refuse_over_limit])
+@skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])
 async def guarded_move(
     arm: Arm,
     *,
@@ -113,7 +114,9 @@ async def guarded_move(
     start, along = arm.state.pose, unit(direction)
     stretch = Stretch(travel, min(speed, arm.limits.speed), _GENTLY)
     way = travel * s_curve([stretch], TICK * arm.limits.pace)
+    keep_out = fence(arm, start.shifted(along * travel))
     for distance in way.tolist() + [travel] * _CATCH_UP:
+        keep_out(distance)
         arm.track(start.shifted(along * distance))
         await tick()
         state = arm.state
@@ -127,7 +130,7 @@ async def guarded_move(
     raise Failure("no_contact", f"nothing within {travel * 1e3:.0f} mm")
 
 
-@skill(fails=["no_contact", "unreachable", "over_limit"], checks=[refuse_over_limit])
+@skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])
 async def press(
     arm: Arm,
     *,
@@ -149,7 +152,7 @@ async def press(
     start, along = arm.state.pose, unit(direction)
     frame = frame_along(along, start.position)
     arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -force))
-    pressed, stalled = 0.0, 0.0
+    pressed, stalled, keep_out = 0.0, 0.0, fence(arm, start.shifted(along * travel))
     while True:
         passed, state = await tick(), arm.state
         felt = -state.wrench.force.dot(along)
@@ -159,7 +162,8 @@ async def press(
                 return state.pose
         elif norm(state.velocity) < 1e-4:
             stalled += passed
-        if (state.position - start.position).dot(along) > travel:
+        keep_out(moved := (state.position - start.position).dot(along))
+        if moved > travel:
             raise Failure("no_contact", f"nothing bore {force:g} N within {travel * 1e3:.0f} mm")
         if stalled > _STALLED:
             raise Failure("unreachable", f"the arm can go no further, and feels {felt:.1f} N")

@@ -17,13 +17,13 @@ from tactree.skills.model import skill, tick
 
 TURN_STIFFNESS = 20.0
 """N·m/rad. Softer than usual, so that a stop is met gently."""
-_TILT_RATE = 3.0
+_TILT_RATE = 8.0
 """1/s at which a torque dies away. With the tool point pinned, the whole arm swings about it, and
 the servo's own torque axes, which are tuned for the wrist's inertia, would ring."""
 
 _CLOSING = 0.005
 """m/s of the gap. The finger that lands first then pushes with about 2 N."""
-_PINCH = 0.3
+_PINCH = 0.45
 """s for which the gap hardly shrinks before both fingers count as having landed."""
 _SQUARE, _SETTLED, _PATIENCE = 0.05, 0.2, 2.0
 """N·m under which the pads lie flat, s for which they must, and s to wait for that."""

@@ -25,6 +25,7 @@ from tactree.perception.grip_twist import Twist, bearable_torque
 from tactree.skills.contact import unit
 from tactree.skills.giving_way import TURN_STIFFNESS, GivingWay
 from tactree.skills.model import skill, tick
+from tactree.skills.paths import refuse_clash
 
 _SETTLED = 0.15
 """s over which a stop must stand still."""
@@ -32,12 +33,12 @@ _ACCELERATION = 2.0
 """rad/s²"""
 _HOMING, _CRAWL = 5.0, 0.03
 """1/s at which the last of the angle is closed, and the least rad/s."""
-_STILL, _GAVE_WAY = radians(0.2), radians(3)
+_STILL, _GAVE_WAY = radians(0.1), radians(3)
 """A stop yields less than the first while it is leant on. A notch yields more than the second."""
 _LEAN_RATE = 4.0
 """1/s at which the torque on a stop is built up."""
-_BORNE = 0.8
-"""The share of the torque that a stop must be felt to bear."""
+_LEAN = 1.2
+"""The multiple of the torque that is aimed for, so that any friction under it visibly gives way."""
 _PATIENCE = 1.5
 """s of leaning, after which it is no stop."""
 _PRISED = 0.0015
@@ -65,7 +66,7 @@ async def turn(
     until_stop: bool = False,
     at_least: NonNegative[Angle] = 0.0,
     torque: Positive[Torque] = 0.5,
-    speed: Annotated[AngularSpeed, Range(above=0, max=1)] = 0.25,
+    speed: Annotated[AngularSpeed, Range(above=0, max=1)] = 0.2,
     play: Positive[Length] = 0.01,
 ) -> Angle:
     """Turn what the hand holds about an axis, giving way in all else. Returns the hand's angle.
@@ -123,10 +124,12 @@ class _Turning:
         self.angle = self._aimed = self._felt = 0.0
 
     def reach(self, angle: float) -> float:
-        """How much of an angle the joints have room for."""
+        """How much of an angle the joints have room for. Fails if that much would collide."""
         angles = np.append(np.arange(0, angle, _CHECK_EVERY), angle)
         poses = np.array([self._pose(each).matrix for each in angles])
-        reached = len(self._arm.model.follow(poses, self._arm.state.joints))
+        path = self._arm.model.follow(poses, self._arm.state.joints)
+        if reached := len(path):
+            refuse_clash(self._arm, path)
         return angle if reached == len(angles) else float(angles[max(reached - 3, 0)])
 
     async def advance(self, goal: float, speed: float, torque: float) -> bool:
@@ -149,12 +152,17 @@ class _Turning:
         first, waited = self.angle, 0.0
         bearing: deque[float] = deque(maxlen=round(_SETTLED / TICK))
         while waited < _PATIENCE and self.angle - first < _GAVE_WAY:
-            waited += await self._step(_LEAN_RATE * (torque - self._felt) / TURN_STIFFNESS)
+            # Backing off from the blow of a stop would let prised fingers clap shut.
+            rate = max(_LEAN_RATE * (_LEAN * torque - self._felt) / TURN_STIFFNESS, -_CRAWL)
+            waited += await self._step(rate)
             bearing.append(self.angle)
-            if self._felt < _BORNE * torque:
+            if self._felt < torque:
                 bearing.clear()
             elif len(bearing) == bearing.maxlen and max(bearing) - min(bearing) < _STILL:
                 return True
+        if self.angle - first < _STILL:
+            at = f"at {degrees(self.angle):.1f}°"
+            raise Failure("blocked", f"{at} it neither turns nor bears a steady {torque:g} Nm")
         return False
 
     def refuse_sliding(self) -> None:

@@ -1,0 +1,25 @@
+description: Press a button until it clicks, then turn a key to its stop.
+cell: cell.yaml
+do:
+  # The closed fingertips, which end 8.5 mm beyond the tool point, press the button.
+  - parallel:
+      - open_gripper: {width: 0 mm}
+      - move_to:
+          pose: {parent: $frames.button, position: [0 mm, 0 mm, 13 mm], rpy: [180 deg, 0 deg, 0 deg]}
+  - press_until_click: {direction: {axis: z, frame: tool}, travel: 10 mm, as: click}
+  - retract: {by: 40 mm}
+
+  - parallel:
+      - open_gripper: {width: 12 mm}
+      - move_to:
+          pose: {parent: $frames.key, position: [0 mm, 0 mm, 30 mm], rpy: [180 deg, 0 deg, 0 deg]}
+  - move_to:
+      pose: {parent: $frames.key, rpy: [180 deg, 0 deg, 0 deg]}
+      speed: 40 mm/s
+      force: 5 N
+  - grip_in_place: {force: 60 N}
+  - turn: {about: $frames.key, by: -120 deg, until_stop: true, at_least: 45 deg, as: turned}
+  - log: clicked at $click, and turned by $turned
+finally:
+  - open_gripper: {width: 20 mm}
+  - retract: {by: 40 mm}

@@ -90,9 +90,9 @@ class CellReader:
         backend = self._value("backend", Backend, "sim")
         limits = self._value("limits", Limits, Limits())
         script = self._value("operator", OperatorScript, OperatorScript())
-        named, volumes = self._section("postures"), self._section("keep_out")
-        postures = self._entries(named, lambda node: Joints)
-        motion.check_postures(postures, devices, named, self._problems)
+        poses, volumes = self._section("postures"), self._section("keep_out")
+        postures = self._entries(poses, lambda node: Joints)
+        motion.check_postures(postures, devices, poses, self._problems)
         motion.check_volumes(volumes, self._problems)
         references.check_peripherals(devices, backend, self._section("devices"), self._problems)
         named = {name: objects.get(name) for name in self._section("objects").entries}

@@ -1,4 +1,4 @@
-"""The job in MuJoCo, on the tray's first row: mishaps, resuming, and trees that the judge rejects."""
+"""The job in MuJoCo, on a few pockets: mishaps, resuming, and trees that the judge rejects."""
 
 from pathlib import Path
 
@@ -50,6 +50,13 @@ def test_a_push_under_45_newtons_seats_nothing(cell, tmp_path):
     result = load(weak, cell(GOOD)).run()
     assert (result.reason, counts(result)) == ("jammed", (0, 0, 0))
     assert "is 7.0 mm deep" in result.unmet[0]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_part_that_slides_in_the_fingers_is_not_counted_as_seated(cell, seed):
+    result = load(TREE, cell(GOOD, "objects: {connectors: {grip_friction: 0.25}}")).run(seed)
+    assert (result.status, counts(result)) == ("failure", (0, 0, 0))
+    assert result.earlier_failures[-3].reason == "slipped"
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ class Fit:
             borne = borne + passed if resting else 0.0
             if surface - self.height > depth + _MOST_BEYOND:
                 cause = f"the tool went {_MOST_BEYOND * 1e3:g} mm past the depth"
-                raise Failure("jammed", f"{cause}: the part slides in the fingers, or has no stop")
+                raise Failure("slipped", f"{cause}: the part slides in the fingers, or has no stop")
         self.push(np.zeros(3), upright, yielding="rx ry rz")
         while self.force[2] > _TOUCH and borne < _JAM:
             borne += await tick()

@@ -41,7 +41,7 @@ _DROP = 0.0015
 _FAILS = ["jammed", "no_hole", "no_contact", "not_holding", "unknown_part"]
 
 
-@skill(fails=[*_FAILS, "unreachable", "blocked", "over_limit"], checks=[refuse_forces])
+@skill(fails=[*_FAILS, "slipped", "unreachable", "blocked", "over_limit"], checks=[refuse_forces])
 async def force_insert(
     arm: Arm,
     gripper: GripperView,
@@ -69,7 +69,7 @@ async def force_insert(
         play: How far a seated part may shift sideways.
         lead_in: For a press fit, such as a connector: a depth that the part reaches freely, with
             2 mm to spare. `search_force` takes it there. Only when walls hold it does `seat_force`
-            follow, until the part stops.
+            follow, until the part stops. At 3 mm past `depth`, the part has `slipped`.
     """
     fit = Fit(arm, hole, held_part(gripper))
     refuse_upside_down(hole, "hole")
@@ -87,7 +87,13 @@ async def force_insert(
     else:
         await fit.seat(surface, lead_in, search_force)
         await fit.check_walls(corner, play, search_force)
-        reached = await fit.press_home(surface, depth, seat_force)
+        try:
+            reached = await fit.press_home(surface, depth, seat_force)
+        except Failure as failure:
+            if failure.reason == "slipped":
+                # At another attempt, the fingers could land on the rim and pass for the part.
+                gripper.part = None
+            raise
     held_part(gripper)
     return reached
 

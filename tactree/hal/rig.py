@@ -15,6 +15,7 @@ from tactree.core.quantities import Array, Force, Joints, NonNegative, Range, To
 from tactree.hal.arm import Arm
 from tactree.hal.arms import ARMS
 from tactree.hal.device import TICK, Device
+from tactree.hal.envelope import Envelope
 from tactree.hal.force_sensor import ForceSensor
 from tactree.hal.franka_shapes import envelope_of
 from tactree.hal.gripper import Gripper, GripperModel
@@ -204,6 +205,10 @@ class Rig:
         """Their names, with those of plug-ins."""
         return [name for name, spec in self.devices.items() if issubclass(spec.interface, Arm)]
 
+    @cached_property
+    def envelopes(self) -> dict[str, Envelope]:
+        return {name: envelope_of(self, name) for name in self.arms}
+
     def with_arms(self, kind: Literal["panda", "fr3"]) -> "Rig":
         """Raises `ValueError` if an arm then starts outside its joint range."""
         arms = {limb.name: replace(limb.spec, type=kind) for limb in self.limbs}
@@ -233,8 +238,8 @@ class Rig:
             devices[name] = device = spec.create(name, self, devices)
             if isinstance(device, Gripper):
                 cast(Arm, devices[self.carrier(name)]).gripper = device
-        for name in self.arms:
-            cast(Arm, devices[name]).envelope = envelope_of(self, name)
+        for name, envelope in self.envelopes.items():
+            cast(Arm, devices[name]).envelope = envelope
         return devices
 
     def _limb(self, name: str, spec: ArmSpec) -> Limb:

@@ -96,7 +96,7 @@ async def _listen(arm: Arm, along: Array) -> tuple[float, float]:
     readings, waited = list[float](), 0.0
     while waited < _LISTEN:
         waited += await tick()
-        readings += [-state.wrench.force @ along for state in arm.state.samples]
+        readings += [float(-state.wrench.force @ along) for state in arm.state.samples]
     zero = float(np.mean(readings))
     return zero if abs(zero) < RESIDUE else 0.0, float(np.std(np.diff(readings)) / np.sqrt(2))
 

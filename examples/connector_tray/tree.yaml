@@ -5,15 +5,17 @@ inputs:
   widest: 11.93 mm   # as the hand reads it: the pads give by 0.3 mm
   next: 0            # From here on, the progress, which --resume takes over
   stage: {default: fetch, choices: [fetch, carry, release]}
+  width: 0 mm
   seated: 0
   binned: 0
   empty: 0
 do:
-  - set: {width: 0 mm}
-  - if: {test: $stage == fetch, then: [if: {test: holding, then: [set: {stage: carry}]}]}
-  - if:              # Keep a part that an aborted run was carrying. If it is gone, the job fails.
+  - if:              # An aborted run may have gripped a part and not yet measured it,
+      test: $stage == fetch
+      then: [if: {test: holding, then: [close_gripper: {force: $grip, as: width}, set: {stage: carry}]}]
+  - if:              # or have been carrying one. If that is gone, the job fails.
       test: $stage == carry
-      then: [close_gripper: {force: $grip, reach: 24 mm, as: width}]
+      then: [close_gripper: {force: $grip, reach: 24 mm}]
       else: [open_gripper: {width: 22 mm}, set: {stage: fetch}]
   - retract: {by: 45 mm, speed: 30 mm/s}
   - for_each:

@@ -35,8 +35,10 @@ from tactree.hal.sim.terrain import add_terrain
 _SIDES = {"triangle": 3, "square": 4, "pentagon": 5, "hexagon": 6, "round": 24}
 """A round hole has 24 walls that each touch its circle, so its play is the circle's within 1%."""
 _PAD_WIDTH = 0.017
-"""m. A narrower square peg is a mesh. As a box its edges would cross a pad's, and MuJoCo would now
-and then give the two a single contact, about which the grip spins the peg."""
+"""m. A narrower peg's edges cross a pad's, and for one step MuJoCo may give the two a single
+contact. That is far rarer for a mesh than for a box."""
+_STEADYING = 3e-5
+"""kg·m² added to such a peg. Without it, the grip would spin the peg by 20° in that one step."""
 _POST = 0.8
 """A post's width as a share of its part's, so that it stays clear of the fingers."""
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -84,7 +86,9 @@ def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Di
     if thing.mass is None:
         body.add_geom(**solid, rgba=_FIXTURE, **RIGID)
     else:
-        body.add_freejoint()
+        joint = body.add_freejoint()
+        if isinstance(thing, Peg) and thing.size < _PAD_WIDTH:
+            joint.armature = _STEADYING
         body.add_geom(**solid, mass=dice.draw(f"{name}.mass", thing.mass), rgba=_PART, **RIGID)
 
 

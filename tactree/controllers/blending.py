@@ -67,7 +67,7 @@ def blended(
 
 
 def _as_lengths(legs: Array) -> Array:
-    return legs * np.repeat((1, _LEVER), 3)
+    return np.hstack((legs[:, :3], _LEVER * legs[:, 3:]))
 
 
 def _rounded(legs: Array, cut: float) -> Array:

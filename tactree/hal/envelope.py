@@ -82,16 +82,16 @@ class Envelope:
         """Where the arm would first touch a volume or itself, as its joints go from row to row."""
         from tactree.controllers.clearance import first_clash
 
-        names, shapes, *tables = self._holding if jaws.holding else self._empty
+        names, shapes, riding, pairs, margins = self._holding if jaws.holding else self._empty
         if self.finger:
             shapes = self._opened(shapes, jaws.least, jaws.most)
         split = ceil(abs(np.diff(path, axis=0)).max(initial=1e-9) / _KNOTS)
         between = np.linspace(path[:-1], path[1:], split, endpoint=False, axis=1)
         knots = np.vstack((between.reshape(-1, JOINTS), path[-1:]))
-        pair, at = first_clash(model.chain, shapes, *tables, knots)
+        pair, at = first_clash(model.chain, shapes, riding, pairs, margins, knots)
         if pair < 0:
             return None
-        part, obstacle = tables[1][pair]
+        part, obstacle = pairs[pair]
         joints = knots[floor(at)] + at % 1 * (knots[ceil(at)] - knots[floor(at)])
         return Clash(names[part], names[obstacle], joints, at / split)
 

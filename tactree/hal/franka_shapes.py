@@ -1,6 +1,6 @@
 """Shapes that enclose a Panda, an FR3 and the simulated arm, with the Franka Hand.
 
-They were fitted round the meshes of franka_description, and stand up to 20 mm proud of them.
+They were fitted round the meshes of franka_description.
 """
 
 from __future__ import annotations
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 # mm: the radius and the ends of each capsule, in its link's frame.
 _LINKS = (
     (
-        (64, (-1, -61, -25), (-1, -6, -156)),
-        (62, (2, -36, 4), (0, -75, -1)),
-        (69, (0, 0, -190), (0, 0, -5)),
+        (65, (-1, -61, -25), (-1, -6, -156)),
+        (63, (2, -36, 4), (0, -75, -1)),
+        (70, (0, 0, -190), (0, 0, -5)),
     ),
     (
         (62, (0, 0, 76), (0, -155, 10)),
@@ -53,18 +53,18 @@ _LINKS = (
 _HUBS = ((5, 62, (0, 0, -70), (0, 0, -52)), (7, 59, (88, -62, 0), (88, -70, 0)))
 """The round ends of these links, in the frame of link 6, which lies between them. They cannot
 meet, but are always too near to be checked against each other."""
-_FOOT = box("the arm's foot", (-0.155, -0.096, -0.333), (0.076, 0.096, -0.192))
+_FOOT = box("the arm's foot", (-0.155, -0.096, -0.334), (0.076, 0.096, -0.192))
 """In the frame of the first joint, before it turns."""
 
 _HAND = (
     box("the hand", (-0.032, -0.105, -0.001), (0.032, 0.101, 0.067)),
-    box("the hand", (-0.029, -0.105, -0.013), (0.029, 0.092, -0.001)),
-    box("the hand", (-0.017, -0.105, -0.027), (0.017, 0.03, -0.013)),
+    box("the hand", (-0.031, -0.105, -0.013), (0.031, 0.099, -0.001)),
+    box("the hand", (-0.019, -0.105, -0.027), (0.019, 0.046, -0.013)),
 )
 """From the face that it is bolted to. Its cable's plug stands behind that."""
 _FINGER = (
     box("a finger", (-0.011, -0.0005, 0.058), (0.011, 0.027, 0.095)),
-    box("a finger", (-0.01, -0.0005, 0.095), (0.01, 0.017, 0.1125)),
+    box("a finger", (-0.0105, -0.0005, 0.095), (0.0105, 0.02, 0.1125)),
 )
 """The one on the side of +y, closed, from the same face."""
 _SENSOR_RADIUS = 0.04

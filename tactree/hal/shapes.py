@@ -63,7 +63,7 @@ class _Block:
 class KeepOut(_Block):
     """A box that no planned motion may bring the arm into."""
 
-    margin: NonNegative[Length] = 0.005
+    margin: NonNegative[Length] = 0.01
     """How far to stay from it. The default covers how far the arm strays from its path."""
 
 

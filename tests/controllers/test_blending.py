@@ -43,7 +43,10 @@ def test_any_route_ends_at_its_goal_within_the_limits(seed):
     turns = Rotation.from_matrix(path[:, :3, :3])
     spins = (turns[1:] * turns[:-1].inv()).as_rotvec() / PERIOD
     velocities = np.diff(path[:, :3, 3], axis=0) / PERIOD
-    for rates, top, most in (velocities, SPEED, ACCELERATION), (spins, TURN_SPEED, TURN_ACCELERATION):
+    for rates, top, most in (
+        (velocities, SPEED, ACCELERATION),
+        (spins, TURN_SPEED, TURN_ACCELERATION),
+    ):
         assert np.linalg.norm(rates, axis=1).max() <= top * 1.0001
         assert np.linalg.norm(np.diff(rates, axis=0), axis=1).max() / PERIOD <= most * 1.0001
     jerks = np.diff(velocities, 2, axis=0) / PERIOD**2

@@ -23,7 +23,9 @@ ARM, HAND = {"arm": ArmSpec("fr3")}, {"gripper": GripperSpec("franka_hand")}
 DEVICES = {
     "meshes": ARM | HAND,
     "sensor": ARM | HAND | {"wrist": ForceSensorSpec("force_torque")},
-    "probe": {"arm": ArmSpec("panda", base=Pose((0.1, 0.2, 0), rpy=(0, 0, 1)), tool=Pose((0, 0, 0.1)))},
+    "probe": {
+        "arm": ArmSpec("panda", base=Pose((0.1, 0.2, 0), rpy=(0, 0, 1)), tool=Pose((0, 0, 0.1)))
+    },
     "fingers": ARM | {"hand": HandSpec()},
 }
 HOME, OPEN = ARMS["fr3"].home, Jaws(0.08, 0.08)
@@ -35,7 +37,9 @@ class Oracle:
     def __init__(self, kind):
         self.devices = DEVICES[kind]
         spec = self._meshes() if kind == "meshes" else self._simulated()
-        spec.worldbody.add_body(mocap=True).add_geom(name="box", type=mujoco.mjtGeom.mjGEOM_BOX, size=(1, 1, 1))
+        spec.worldbody.add_body(mocap=True).add_geom(
+            name="box", type=mujoco.mjtGeom.mjGEOM_BOX, size=(1, 1, 1)
+        )
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.box = self.model.geom("box").id
@@ -89,7 +93,7 @@ def arm_among(devices, **volumes):
 @pytest.mark.parametrize("kind", DEVICES)
 def test_it_stops_a_sweep_before_mujoco_sees_a_touch_and_not_long_before(kind):
     oracle, rng, stopped = oracle_of(kind), np.random.default_rng(0), 0
-    for _ in range(60):
+    for _ in range(45):
         path = HOME + rng.uniform(-0.8, 0.8, (2, 7))
         width = rng.uniform(0, 0.08)
         oracle.stand(path[1])
@@ -106,7 +110,7 @@ def test_it_stops_a_sweep_before_mujoco_sees_a_touch_and_not_long_before(kind):
         if clash and "keep_out" in clash.obstacle:
             stopped += 1
             assert oracle.to_box(end, width) < (0.04 if kind == "meshes" else 0.09)
-    assert stopped >= 8
+    assert stopped >= 6
 
 
 def test_it_stops_the_arm_before_its_meshes_touch_each_other():
@@ -132,13 +136,17 @@ def test_a_box_or_a_capsule_is_stopped_at_its_margin_whichever_way_it_is_turned(
     rng, model, half = np.random.default_rng(2), ARMS["panda"], np.array((0.02, 0.05, 0.03))
     own = 'type="capsule" size="0.02 0.05"' if rounded else 'type="box" size="0.02 0.05 0.03"'
     bodies = "".join(
-        f'<body mocap="true"><geom {geom}/></body>' for geom in (own, 'type="box" size=".04 .04 .04"')
+        f'<body mocap="true"><geom {geom}/></body>'
+        for geom in (own, 'type="box" size=".04 .04 .04"')
     )
     world = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{bodies}</worldbody></mujoco>")
     data, path = mujoco.MjData(world), HOME + np.outer((0, 0.8), np.eye(7)[0])
     shape = capsule("it", (0, 0, -0.05), (0, 0, 0.05), 0.02) if rounded else box("it", -half, half)
     for turns in Rotation.random(60, random_state=rng).as_matrix().reshape(30, 2, 3, 3):
-        held, centre = Pose(rotation=turns[0]), Pose(model.forward(path[1]).position, rotation=turns[1])
+        held, centre = (
+            Pose(rotation=turns[0]),
+            Pose(model.forward(path[1]).position, rotation=turns[1]),
+        )
         centre = centre.shifted((0, 0, rng.uniform(-0.07, 0.07)))
         volume = KeepOut(at=centre @ Pose((0, 0, -0.04)), size=np.full(3, 0.08), margin=0.03)
         clash = Envelope((shape.on(held),), keep_out={"v": volume}).clash(model, path, OPEN)

@@ -65,9 +65,10 @@ def main(trials: int = 200) -> None:
         "\n| Median and worst | Side load, N | Bending, N·m | Twist, N·m | Short of the stop, ° |"
     )
     print("|---" * 5 + "|")
+    seeds = range(FIRST_SEED, FIRST_SEED + max(trials // 4, 1))
     for name, rigid in (("`turn`", False), ("A rigid turn", True)):
-        columns = np.transpose([loads(FIRST_SEED + trial, rigid) for trial in range(trials)])
-        cells = (f"{np.median(column):.1f}, {column.max():.1f}" for column in columns)
+        columns = np.transpose([loads(seed, rigid) for seed in seeds])
+        cells = (f"{np.median(column):.2f}, {column.max():.2f}" for column in columns)
         print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
 
 

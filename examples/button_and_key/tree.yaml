@@ -5,16 +5,17 @@ do:
   - parallel:
       - open_gripper: {width: 0 mm}
       - move_to:
-          pose: {parent: $frames.button, position: [0 mm, 0 mm, 13 mm], rpy: [180 deg, 0 deg, 0 deg]}
+          pose: {parent: $frames.button, position: [0 mm, 0 mm, 13 mm], rpy: [180 deg, 0 deg, 90 deg]}
   - press_until_click: {direction: {axis: z, frame: tool}, travel: 10 mm, as: click}
   - retract: {by: 40 mm}
 
+  # The hand has wound back by half a turn, in two steps, so that the wrist has room for the key's.
   - parallel:
       - open_gripper: {width: 12 mm}
       - move_to:
-          pose: {parent: $frames.key, position: [0 mm, 0 mm, 30 mm], rpy: [180 deg, 0 deg, 0 deg]}
+          pose: {parent: $frames.key, position: [0 mm, 0 mm, 30 mm], rpy: [180 deg, 0 deg, 180 deg]}
   - move_to:
-      pose: {parent: $frames.key, rpy: [180 deg, 0 deg, 0 deg]}
+      pose: {parent: $frames.key, rpy: [180 deg, 0 deg, 180 deg]}
       speed: 40 mm/s
       force: 5 N
   - grip_in_place: {force: 60 N}

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tactree.cells.mapping import Mapped
 from tactree.cells.mechanism import Mechanism
+from tactree.cells.rolling import Rolled
 from tactree.cells.sorting import Sorted
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Angle, Force, Length, NonNegative, Positive
@@ -113,6 +114,7 @@ class Goal:
     joint: JointAt | None = None
     mechanism: Mechanism | None = None
     secure: Secure | None = None
+    rolled: Rolled | None = None
     unbent: Unbent | None = None
     sorted: Sorted | None = None
     mapped: Mapped | None = None
@@ -139,4 +141,4 @@ class Goal:
     def secured(self) -> list[str]:
         """The parts whose grip must be followed through the whole trial."""
         inner = [part for goal in (*self.all, *self.any) for part in goal.secured]
-        return [self.secure.part, *inner] if self.secure else inner
+        return [goal.part for goal in (self.secure, self.rolled) if goal] + inner

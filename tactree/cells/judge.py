@@ -28,6 +28,7 @@ _CENTRED = 0.003
 _DIMENSIONS = {
     **dict.fromkeys(("depth", "distance", "gap", "slip", "bend", "error"), LENGTH),
     "angle": ANGLE,
+    "roll_error": ANGLE,
     "peak_grip": FORCE,
     "search_force": FORCE,
     **LOADS,
@@ -107,6 +108,7 @@ class _Examiner:
         faults += self.joint(goal.joint) if goal.joint else []
         faults += goal.mechanism.faults(self._world, self.metrics) if goal.mechanism else []
         faults += self.secure(goal.secure) if goal.secure else []
+        faults += goal.rolled.faults(self._world, self.metrics) if goal.rolled else []
         faults += self.unbent(goal.unbent) if goal.unbent else []
         faults += goal.sorted.faults(self._world) if goal.sorted else []
         faults += goal.mapped.faults(self._world, self._kept, self.metrics) if goal.mapped else []

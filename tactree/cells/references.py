@@ -179,10 +179,11 @@ class GoalChecker:
             self._body(goal.released, place_of(node, "released"))
         if goal.clear:
             self._body(goal.clear.of, place_of(node, "clear", "of"))
-        if goal.secure:
-            with self._problems:
-                place = place_of(node, "secure", "part")
-                self.mjcf_names += loose_part(goal.secure.part, self._objects, place)
+        for key, gripped in (("secure", goal.secure), ("rolled", goal.rolled)):
+            if gripped:
+                with self._problems:
+                    place = place_of(node, key, "part")
+                    self.mjcf_names += loose_part(gripped.part, self._objects, place)
         if goal.unbent:
             place = place_of(node, "unbent", "carton")
             self._among(goal.unbent.carton, "carton", self._cartons, place)

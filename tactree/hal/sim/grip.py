@@ -47,6 +47,8 @@ class GripTruth:
         self._motion = (model.opt.gravity, data.xpos, data.xmat, data.xipos, data.cvel)
         self._gravity = float(np.linalg.norm(model.opt.gravity))
         self._last = (0.0, 0.0)
+        self._lift_off: tuple[int, Array, Array] | None = None
+        """The palm that has the part in the air, and how both were turned as that began."""
 
         self.final_mass = self.mass
         """kg, once all that the cell's faults will add has come."""
@@ -77,6 +79,24 @@ class GripTruth:
         if self.lifted:
             self.aloft, self.borne = self.aloft + TICK, max(self.borne, self.mass)
             self.ratios.add(capacity / max(float(grip["load"]), 1e-9))
+            if self._lift_off is None:
+                palm = int(self._fingers["palm"][self.touching][0])
+                self._lift_off = palm, self._rotation(palm), self._rotation(grip["part"])
+        else:
+            self._lift_off = None
+
+    def _rotation(self, body: int) -> Array:
+        return np.array(self._data.xmat[body]).reshape(3, 3)
+
+    @property
+    def turn(self) -> Array:
+        """Its rotation in the hand during this lift, in the base's axes as the lift began."""
+        if self._lift_off is None:
+            return np.eye(3)
+        palm, base_R_palm, base_R_part = self._lift_off
+        palm_R_part = self._rotation(palm).T @ self._rotation(self._grip["part"])
+        turn: Array = base_R_palm @ palm_R_part @ base_R_part.T
+        return turn
 
     @property
     def mass(self) -> float:

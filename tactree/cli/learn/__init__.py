@@ -2,11 +2,12 @@
 
 import typer
 
-from tactree.cli.learn import grasp, insertion, material, motion, slip
+from tactree.cli.learn import grasp, insertion, material, motion, policy, slip
 
 app = typer.Typer(help="Train a model for a skill.", rich_markup_mode=None)
 app.command("grasp")(grasp.command)
 app.command("insertion")(insertion.command)
 app.command("material")(material.command)
 app.command("motion")(motion.command)
+app.command("policy")(policy.command)
 app.command("slip")(slip.command)

@@ -1,0 +1,75 @@
+"""`tactree learn policy`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tactree.cli import options
+from tactree.cli.learn.training import progress_shown, require_extra
+from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+
+_ENV = "A Gymnasium id, module:Class, file.py:Class, or an example such as pendulum."
+
+
+def command(
+    environment: Annotated[str, typer.Argument(metavar="ENV", help=_ENV)],
+    out: Annotated[
+        Path, typer.Option("--out", metavar="MODEL", help="A new file, such as swing.onnx.")
+    ],
+    latent: Annotated[
+        int,
+        typer.Option(min=0, max=32, metavar="N", help="Learn a state of N numbers. 0: raw input."),
+    ] = 0,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Of learning.")] = 15,
+    rollouts: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="Episodes in each round.")
+    ] = 10,
+    discount: Annotated[
+        float, typer.Option(metavar="G", help="The policy looks 1 / (1 - G) steps ahead.")
+    ] = 0.95,
+    kl_bound: Annotated[
+        float, typer.Option(metavar="NATS", help="How far one update may move.")
+    ] = 0.5,
+    centres: Annotated[
+        int, typer.Option(min=10, max=2000, metavar="N", help="Of the kernel. More fit finer.")
+    ] = 200,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For episodes and weights.")
+    ] = 0,
+    json: options.Json = False,
+) -> Exit:
+    """Learn a policy for a Gymnasium environment by trial. Run it again to resume."""
+    if out.suffix != ".onnx":
+        raise typer.BadParameter(f'name a file like swing.onnx; got "{out}"', param_hint="--out")
+    for option, value, limit in ("--discount", discount, 1), ("--kl-bound", kl_bound, 3):
+        if not 0 < value < limit:
+            cure = f"give more than 0 and less than {limit}; got {value:g}"
+            raise typer.BadParameter(cure, param_hint=option)
+    require_extra("torch", "gymnasium")
+
+    from tactree.learning.policy.environments import make
+    from tactree.learning.policy.training import Recipe, checkpoint_of, learn
+
+    recipe = Recipe(rounds, rollouts, latent, seed, discount, kl_bound, centres)
+    try:
+        with (
+            stdout_reserved(json),
+            make(environment) as env,
+            progress_shown(shown=not json) as progress,
+        ):
+            training = learn(env, out, recipe, progress)
+    except KeyboardInterrupt:
+        saved = str(checkpoint_of(out)) if checkpoint_of(out).exists() else None
+        cure = "run the same command to resume" if saved else "no round had ended"
+        say(f"Interrupted; {cure}", colour="red", error=True)
+        if json:
+            print_json({"status": "interrupted", "checkpoint": saved})
+        return Exit.INTERRUPTED
+    curves = out.with_suffix(".curves.svg")
+    if json:
+        print_json({"status": "success", "model": str(out), "curves": str(curves), **training})
+    else:
+        say(f"Saved {out} after {count(rounds * rollouts, 'roll-out')}; its curves are in {curves}")
+        say(f"Test it on fresh seeds: tactree score {out} {environment}")
+    return Exit.SUCCESS

@@ -1,0 +1,1 @@
+"""Non-parametric REPS for a Gymnasium environment, on its observations or on a learned state."""

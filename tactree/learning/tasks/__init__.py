@@ -1,0 +1,1 @@
+"""Example tasks for `tactree learn policy`. Nothing else depends on them."""

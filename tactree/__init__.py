@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from tactree.hal.touch import Fingertips as Fingertips
     from tactree.hal.touch import PadLayout as PadLayout
     from tactree.hal.touch import TouchState as TouchState
+    from tactree.perception.policy.model import declare_policy as declare_policy
     from tactree.runs.evaluation import Evaluation as Evaluation
     from tactree.runs.record.reading import read_record as read_record
     from tactree.runs.record.replay import replay as replay
@@ -82,6 +83,7 @@ _EXPORTS = {
     "hal.peripheral": "Driver Peripheral",
     "hal.signals": "Signals",
     "hal.touch": "Fingertips PadLayout TouchState",
+    "perception.policy.model": "declare_policy",
     "runs.evaluation": "Evaluation",
     "runs.record.reading": "read_record",
     "runs.record.replay": "replay",

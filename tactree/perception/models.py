@@ -41,7 +41,7 @@ class Model:
 def load_model(path: Path, kind: str) -> Model:
     """Raises `InputError` for a file that is missing, damaged, of another kind, or too new."""
     here = Place(str(path))
-    model = _open(path)
+    model = open_model(path)
     if model.about.get("kind") != kind:
         raise mistake(here, f'this is no {kind} model; make one with "tactree learn {kind}"')
     if model.about.get("format") != FORMAT:
@@ -65,10 +65,11 @@ def save_arrays(path: Path, about: Mapping[str, Any], arrays: Mapping[str, Any])
 
 def kind_of(path: Path) -> str:
     """What `tactree learn` calls it. Empty for an ONNX file from elsewhere."""
-    return str(_open(path).about.get("kind", ""))
+    return str(open_model(path).about.get("kind", ""))
 
 
-def _open(path: Path) -> Model:
+def open_model(path: Path) -> Model:
+    """Of any kind. Raises `InputError` for a file that is missing or damaged."""
     if not path.is_file():
         raise mistake(Place(str(path)), "there is no such model; check the path")
     return _read(path.resolve(), path.stat().st_mtime_ns)

@@ -40,7 +40,7 @@ def plan_line(
     stops = (state.pose, *via, goal)
     refuse_many_points(via)
     for before, pose in pairwise(stops):
-        _refuse_pose(arm, before, pose)
+        refuse_pose(arm, before, pose)
     # The same path, planned on a clock that runs faster by this much, accelerates by its square.
     brisk, period = math.sqrt(acceleration / ACCELERATION), TICK * arm.limits.pace
     speeds = min(speed, arm.limits.speed) / brisk, arm.limits.turn_speed / brisk
@@ -133,7 +133,7 @@ def _blocked(arm: Arm, clash: Clash) -> Failure:
     return Failure("blocked", f"{cause}, {place}; lead it round, as with via points")
 
 
-def _refuse_pose(arm: Arm, before: Pose, pose: Pose) -> None:
+def refuse_pose(arm: Arm, before: Pose, pose: Pose) -> None:
     if not arm.limits.workspace.contains(pose.position):
         raise _out_of_bounds(arm, f"{where(pose)} lies outside the cell's workspace")
     if before.axis("z").dot(pose.axis("z")) < math.cos(_MOST_SWING):

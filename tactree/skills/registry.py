@@ -32,6 +32,7 @@ FAMILIES = (
     "teleoperation",
     "locating",
     "playback",
+    "policies",
     "materials",
     "probing",
     "wiping",

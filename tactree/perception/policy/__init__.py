@@ -1,0 +1,1 @@
+"""Policies that say for themselves what they observe and what their actions do."""

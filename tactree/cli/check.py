@@ -8,15 +8,16 @@ def command(
     tree: options.Tree,
     cell: options.Cell = None,
     settings: options.Settings = None,
+    values: options.Values = None,
     skills: options.Skills = None,
     json: options.Json = False,
 ) -> Exit:
     """Find every mistake in a tree and its cell. Nothing moves."""
+    from tactree.core.value_files import laid_over
     from tactree.skills.registry import load_skills
     from tactree.trees.loading import load_tree
 
-    with stdout_reserved(json):
-        texts = options.parse_settings(settings)
+    with stdout_reserved(json), laid_over(values, options.parse_settings(settings)) as texts:
         checked = load_tree(tree, cell=cell, settings=texts, skills=load_skills(skills or ()))
     if json:
         names = {"tree": checked.name, "cell": checked.cell.name}

@@ -52,6 +52,7 @@ def command(
     ] = None,
     cell: options.Cell = None,
     settings: options.Settings = None,
+    values: options.Values = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
     answers: options.Answers = None,
@@ -81,13 +82,14 @@ def command(
     limit = options.parse_time_limit(time_limit)
     again = ["tactree", "run", tree]
     again += _repeated("--cell", [cell]) + _repeated("--set", settings)
+    again += ["--values", str(values)] if values else []
     again += _repeated("--skills", skills) + _repeated("--time-limit", [time_limit])
     again += _repeated("--mock", mocks) + _repeated("--speed", [speed])
     again += _repeated("--answer", answers) + _repeated("--stop-after", [stop_after])
     batches: list[Batch] = []
     cut_short, stopped = None, None
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+        task = load_task(tree, cell, settings, values, skills, mocks, speed, answers, stop_after)
         refuse_real_answers(task.cell)
         real = is_hardware(task.cell)
         between, plan = turns.choose_reset(task, reset, trials, jobs, skills or ())
@@ -122,7 +124,7 @@ def command(
             report = {**evaluation.to_json(), "complete": cut_short is None, **task.to_json()}
             report["stopped"] = stopped and {"reason": stopped.reason, "message": stopped.message}
             report |= {"folder": str(folder), "run_command": None if real else shlex.join(again)}
-            report["settings"] = options.parse_settings(settings)
+            report["settings"] = dict(task.origin.settings) if task.origin else {}
             write_json(folder / "evaluation.json", report)
             write_json_lines(folder / "trials.jsonl", (r.to_json() for r in evaluation.results))
 

@@ -25,6 +25,14 @@ Settings = Annotated[
         help="Set an input, as in grip=50N or cell.clearance=0.2mm. May be repeated.",
     ),
 ]
+Values = Annotated[
+    Path | None,
+    typer.Option(
+        "--values",
+        metavar="FILE",
+        help="Set inputs from a file, such as tune writes. --set goes before it.",
+    ),
+]
 Skills = Annotated[
     list[str] | None,
     typer.Option(

@@ -9,6 +9,7 @@ def command(
     cell: options.Cell = None,
     seed: run.Seed = 0,
     settings: options.Settings = None,
+    values: options.Values = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
     answers: options.Answers = None,
@@ -30,7 +31,7 @@ def command(
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
         task = rehearse(
-            run.load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after)
+            run.load_task(tree, cell, settings, values, skills, mocks, speed, answers, stop_after)
         )
         with new_folder(task.name, out) as folder:
             observers = run.pictures(task.cell, folder, view=view, video=video)

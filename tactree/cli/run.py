@@ -49,6 +49,7 @@ def command(
     seed: Seed = 0,
     resume: Resume = None,
     settings: options.Settings = None,
+    values: options.Values = None,
     skills: options.Skills = None,
     mocks: options.Mocks = None,
     answers: options.Answers = None,
@@ -74,7 +75,9 @@ def command(
 
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
-        task = load_task(tree, cell, settings, skills, mocks, speed, answers, stop_after, resume)
+        task = load_task(
+            tree, cell, settings, values, skills, mocks, speed, answers, stop_after, resume
+        )
         task = task.rotating(part_size * MEGABYTE, keep=keep_parts)
         refuse_real_answers(task.cell)
         with new_folder(task.name, out) as folder:
@@ -89,6 +92,7 @@ def load_task(
     tree: str,
     cell: str | None,
     settings: list[str] | None,
+    values: Path | None,
     skills: list[str] | None,
     mocks: list[str] | None,
     speed: str | None,
@@ -105,6 +109,7 @@ def load_task(
         tree,
         cell=cell,
         settings=texts,
+        values=values,
         skills=skills or (),
         mocks=scripts,
         speed=share,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -18,6 +18,7 @@ from tactree.trees.plan import Tree
 
 if TYPE_CHECKING:
     from tactree.runs.task import Task
+    from tactree.runs.trials import Reload
 
 _NEEDED = "pylibfranka", "pynetft", "franky_sim"
 
@@ -67,8 +68,8 @@ def _rehearsed(tree: Tree) -> Tree:
     return replace(tree, cell=on_simulator(tree.cell))
 
 
-def _reload(read: Callable[[], Tree]) -> Tree:
-    return _rehearsed(read())
+def _reload(read: Reload, further: Mapping[str, str]) -> Tree:
+    return _rehearsed(read(further))
 
 
 def _place(cell: Cell) -> Place:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from tactree.cells.cell import Cell
 from tactree.core.errors import InputError, Problem
+from tactree.core.value_files import laid_over
 from tactree.perception.surface.model import Surface
 from tactree.runs.evaluation import Evaluation
 from tactree.runs.folder import new_folder, write_json
@@ -34,7 +35,7 @@ from tactree.trees.plan import Tree
 
 if TYPE_CHECKING:
     from tactree.runs.record.writing import Recorder
-    from tactree.runs.trials import Batch
+    from tactree.runs.trials import Batch, Reload
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Task:
     """
 
     tree: Tree
-    reload: Callable[[], Tree]
-    """Reads the tree again. This is what is sent to the workers of an evaluation."""
+    reload: Reload
+    """Reads the tree again, with further settings. This is what is sent to the workers."""
     mocks: Mapping[str, Mock] = field(default_factory=dict)
     origin: Origin | None = None
     """The files as they were when they were loaded, for the record."""
@@ -138,7 +139,7 @@ class Task:
             records: On hardware, a folder in which to record each trial, as `trial-SEED`.
             observers: On hardware, what follows each trial and each reset.
         """
-        from tactree.runs.trials import Terms, run_in_turn, run_trials, total
+        from tactree.runs.trials import Terms, Trial, Workers, run_in_turn, total
 
         if n < 1 or (jobs is not None and jobs < 1):
             raise ValueError(f"n and jobs must be at least 1; got n={n} and jobs={jobs}")
@@ -147,9 +148,8 @@ class Task:
         require_consent(self.cell, hardware)
         batches, turns, seeds = [], None, range(seed, seed + n)
         if not is_hardware(self.cell):
-            arriving = run_trials(
-                self.tree, self.reload, seeds, jobs, Terms(time_limit, self.mocks)
-            )
+            workers = Workers(self.tree, self.reload, jobs, Terms(time_limit, self.mocks))
+            arriving = workers.run([Trial(each) for each in seeds])
         elif jobs not in (None, 1) or (reset is None and n > 1):
             raise ValueError("trials on a real robot take turns; give reset, and leave jobs out")
         else:
@@ -227,6 +227,7 @@ def load(
     cell: Cell | str | Path | None = None,
     *,
     settings: Mapping[str, object] | None = None,
+    values: str | Path | None = None,
     skills: Source | Iterable[Source] = (),
     mocks: Mapping[str, Script] | None = None,
     speed: float = 1.0,
@@ -240,6 +241,7 @@ def load(
         tree: A file, or the name of a shipped tree.
         cell: A file, or the name of a shipped cell. By default, the one that the tree names.
         settings: Inputs as `--set` takes them, such as `{"cell.clearance": "0.2 mm"}`.
+        values: A file of such inputs, as `tactree tune` writes. `settings` go before it.
         skills: Python files, modules or single skills, besides the shipped ones.
         mocks: Outcomes in place of skills, such as `{"force_insert": "fail:jammed,success"}`.
         speed: Slows the arms to this share of their full speed.
@@ -248,12 +250,13 @@ def load(
         resume: The folder of a run to go on from. Its settings hold unless `settings` has others.
     """
     sources = [skills] if isinstance(skills, str | Path | ModuleType | Skill) else list(skills)
-    given = {name: str(value) for name, value in (settings or {}).items()}
+    stated = {name: str(value) for name, value in (settings or {}).items()}
     resumption = None if resume is None else Resumption(Path(resume))
-    texts = {**resumption.progress.settings, **given} if resumption else given
     said = (answers,) if isinstance(answers, str) else tuple(answers)
-    read = partial(_read, tree, cell, texts, sources, speed, said, stop_after)
-    checked = read()
+    with laid_over(values, stated) as given:
+        texts = {**resumption.progress.settings, **given} if resumption else given
+        read = partial(_read, tree, cell, texts, sources, speed, said, stop_after)
+        checked = read({})
     origin = replace(capture(checked, settings=texts, skills=sources), speed=speed)
     if resumption:
         checked, progress = resumption.apply(checked, overridden=given)
@@ -281,6 +284,7 @@ def _read(
     speed: float,
     answers: tuple[str, ...],
     stop_after: float | None,
+    further: Mapping[str, str],
 ) -> Tree:
-    read = load_tree(tree, cell=cell, settings=texts, skills=load_skills(sources))
+    read = load_tree(tree, cell=cell, settings={**texts, **further}, skills=load_skills(sources))
     return replace(read, cell=slowed(with_script(read, answers, stop_after), speed))

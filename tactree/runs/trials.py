@@ -1,7 +1,7 @@
 """Many trials, spread over the machine's cores.
 
-A trial depends on its seed alone, so neither the number of workers nor their order shows in the
-results. A worker reads the tree for itself, once, which also imports the user's skills there.
+A trial depends on its seed and settings alone, so neither the number of workers nor their order
+shows in the results. A worker reads the tree for itself, which also imports the user's skills.
 """
 
 import dataclasses
@@ -14,13 +14,14 @@ import uuid
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from multiprocessing import resource_tracker
 from typing import NamedTuple
 
 import joblib
 
 from tactree.core.chance import Dice
+from tactree.core.errors import Abort, InputError
 from tactree.runs.backends import open_robot
 from tactree.runs.evaluation import Evaluation
 from tactree.runs.mocks import Mock
@@ -32,7 +33,11 @@ from tactree.trees.plan import Tree
 
 BATCH = 8
 """The most trials that a worker is sent at once. More would leave cores idle at the end."""
+_VARIANTS = 4
+"""How many trees with settings of their own a worker keeps."""
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+Reload = Callable[[Mapping[str, str]], Tree]
 
 
 class Terms(NamedTuple):
@@ -42,52 +47,65 @@ class Terms(NamedTuple):
     mocks: Mapping[str, Mock]
 
 
+class Trial(NamedTuple):
+    seed: int
+    settings: tuple[tuple[str, str], ...] = ()
+    """Names and texts, as `--set` takes them, over those that the tree was loaded with."""
+
+
 class Batch(NamedTuple):
     results: list[Result]
     cpu_seconds: float
     peak_memory: int
+    trials: Sequence[Trial] = ()
+    """What a worker was asked for, in the order of the results."""
 
 
-def run_trials(
-    tree: Tree, reload: Callable[[], Tree], seeds: Sequence[int], jobs: int | None, terms: Terms
-) -> Generator[Batch, None, None]:
-    """Batches of results, as they come in. Closing the generator stops the workers.
+class Workers:
+    """The one way in which simulated trials reach the cores. They stay up between two `run`s.
 
     Args:
         tree: What to run.
-        reload: Gives the same tree in another process.
-        seeds: One for each trial.
+        reload: Gives the same tree in another process, or with a trial's settings.
         jobs: How many workers; by default, one for each core. A single one is this process.
         terms: The same for each trial.
     """
-    jobs = min(jobs or joblib.cpu_count(), len(seeds))
-    if jobs == 1:
-        _warm_up(tree)
-        for seed in seeds:
-            yield _batch(tree, [seed], terms)
-        return
 
-    size = min(BATCH, math.ceil(len(seeds) / (4 * jobs)))
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        workers = joblib.Parallel(
-            jobs,
-            return_as="generator_unordered",
-            batch_size=1,
-            initializer=_start_worker,
-            # joblib reuses workers that began alike, but the user's skills may have changed since.
-            initargs=(reload, os.getcwd(), uuid.uuid4()),
-            idle_worker_timeout=30,
+    def __init__(self, tree: Tree, reload: Reload, jobs: int | None, terms: Terms) -> None:
+        self._tree, self._reload, self._terms = tree, reload, terms
+        self._jobs = jobs or joblib.cpu_count()
+        # joblib reuses workers that began alike, but the user's skills may have changed since.
+        self._start = reload, os.getcwd(), uuid.uuid4()
+
+    def run(self, trials: Sequence[Trial]) -> Generator[Batch, None, None]:
+        """Batches of results, as they come in. Closing the generator early stops the workers."""
+        jobs = min(self._jobs, len(trials))
+        if jobs <= 1:
+            bench = _Bench(self._tree, self._reload)
+            for trial in trials:
+                yield bench.run([trial], self._terms)
+            return
+
+        size = min(BATCH, math.ceil(len(trials) / (4 * jobs)))
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            workers = joblib.Parallel(
+                jobs,
+                return_as="generator_unordered",
+                batch_size=1,
+                initializer=_start_worker,
+                initargs=self._start,
+                idle_worker_timeout=30,
+            )
+        tasks = (
+            joblib.delayed(_work)(trials[start : start + size], self._terms)
+            for start in range(0, len(trials), size)
         )
-    tasks = (
-        joblib.delayed(_work)(seeds[start : start + size], terms)
-        for start in range(0, len(seeds), size)
-    )
-    with warnings.catch_warnings(), ExitStack() as running:
-        warnings.filterwarnings("ignore", module="joblib")  # It warns of the tasks that it drops.
-        running.enter_context(workers)
-        with _ctrl_c_blocked():
-            batches = running.enter_context(closing(workers(tasks)))
-        yield from batches
+        with warnings.catch_warnings(), ExitStack() as running:
+            warnings.filterwarnings("ignore", module="joblib")  # It warns of tasks that it drops.
+            running.enter_context(workers)
+            with _ctrl_c_blocked():
+                batches = running.enter_context(closing(workers(tasks)))
+            yield from batches
 
 
 @contextmanager
@@ -110,11 +128,6 @@ def total(batches: Sequence[Batch]) -> Evaluation:
     )
 
 
-def _batch(tree: Tree, seeds: Sequence[int], terms: Terms) -> Batch:
-    runs = (Run(tree, seed, time_limit=terms.time_limit, mocks=terms.mocks) for seed in seeds)
-    return measured(run.finish() for run in runs)
-
-
 def run_in_turn(
     trial: Callable[[int], Result], seeds: Sequence[int], turns: Turns
 ) -> Generator[Batch, None, None]:
@@ -135,29 +148,41 @@ def measured(arriving: Iterable[Result]) -> Batch:
     return Batch(results, cpu.seconds, resident)
 
 
-def _warm_up(tree: Tree) -> None:
-    """Import the back end and load its compiled code, without running any skill."""
-    with open_robot(tree.cell, Dice(0)) as robot:
-        robot.step()
+class _Bench:
+    """Where one process runs its trials."""
+
+    def __init__(self, tree: Tree, reload: Reload) -> None:
+        self._variant = lru_cache(_VARIANTS)(lambda given: reload(dict(given)) if given else tree)
+        # Import the back end and load its compiled code, without running any skill.
+        with open_robot(tree.cell, Dice(0)) as robot:
+            robot.step()
+
+    def run(self, trials: Sequence[Trial], terms: Terms) -> Batch:
+        return measured(self._result(trial, terms) for trial in trials)._replace(trials=trials)
+
+    def _result(self, trial: Trial, terms: Terms) -> Result:
+        try:
+            tree = self._variant(trial.settings)
+        except InputError as error:
+            return Result.unstarted(trial.seed, Abort("bad_settings", str(error)))
+        return Run(tree, trial.seed, time_limit=terms.time_limit, mocks=terms.mocks).finish()
 
 
-_reload: Callable[[], Tree]
+_reload: Reload
 """In a worker: how to get the tree."""
 
 
-def _start_worker(reload: Callable[[], Tree], folder: str, _evaluation: uuid.UUID) -> None:
+def _start_worker(reload: Reload, folder: str, _evaluation: uuid.UUID) -> None:
     global _reload
     _reload = reload
     os.chdir(folder)
 
 
 @cache
-def _worker_tree() -> Tree:
-    """Loaded by the first batch, from where an error reaches the parent as itself."""
-    tree = _reload()
-    _warm_up(tree)
-    return tree
+def _worker_bench() -> _Bench:
+    """Set up by the first batch, from where an error reaches the parent as itself."""
+    return _Bench(_reload({}), _reload)
 
 
-def _work(seeds: Sequence[int], terms: Terms) -> Batch:
-    return _batch(_worker_tree(), seeds, terms)
+def _work(trials: Sequence[Trial], terms: Terms) -> Batch:
+    return _worker_bench().run(trials, terms)

@@ -104,6 +104,7 @@ def read_tree(
         root=root,
         cell=cell,
         inputs=inputs,
+        declared=routines.declared,
         subtrees=subtrees,
         frames=frames,
         preparations=preparations,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tactree.cells.cell import Cell
     from tactree.core import document
     from tactree.core.expressions import Context
+    from tactree.core.inputs import Input
     from tactree.skills.model import Skill
 
 ELSE = "else"
@@ -282,6 +283,8 @@ class Tree:
     cell: Cell
     inputs: Mapping[str, Any] = field(default_factory=dict)
     """The value of each input, with `--set` applied."""
+    declared: Mapping[str, Input] = field(default_factory=dict)
+    """What the file says of each input."""
     subtrees: Mapping[str, Routine] = field(default_factory=dict)
     frames: tuple[str, ...] = ()
     """The names of the cell's frames that it uses."""

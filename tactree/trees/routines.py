@@ -41,6 +41,8 @@ class Routines:
         self._cell_inputs = set(cell.inputs if cell else ())
         self._of_cell = cell.variables if cell else None
         self.usage = Usage(set(cell.keep_out_frames if cell else ()))
+        self.declared: dict[str, Input] = {}
+        """The top level's inputs, once `main` has read them."""
         self._callees: dict[str, Callee] = {}
         self._open: list[str] = []
 
@@ -48,11 +50,11 @@ class Routines:
         """The file's top level, and the values of its inputs."""
         table, variables = self.sources.main, Variables(self._of_cell, self.usage)
         inputs = self._inputs(table, variables)
-        readable = {key: known for key, known in inputs.items() if known}
+        self.declared = {key: known for key, known in inputs.items() if known}
         settings = {key: text for key, text in settings.items() if key not in variables.doubtful}
         values: dict[str, Constant] = {}
         with self.problems:
-            values = settle(readable, settings, variables, of_cell=self._cell_inputs)
+            values = settle(self.declared, settings, variables, of_cell=self._cell_inputs)
         written = set(written_in(table.without("subtrees")))
         variables.fixed = {key: value for key, value in values.items() if key not in written}
         routine = self._routine(name, table.place, table, inputs, variables).routine

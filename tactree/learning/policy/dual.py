@@ -15,16 +15,15 @@ _CLOSE = 1e-5
 
 @dataclass(frozen=True)
 class Solution:
-    weights: Array
-    """p / q at each sample."""
+    logs: Array
+    """log(p / q) at each sample, which is δ / η."""
     value: Array
     """θ, with V(s) = θ·φ(s)."""
 
     @property
     def divergence(self) -> float:
         """KL(p ‖ q), in the form for measures whose totals may differ."""
-        weights = np.maximum(self.weights, 1e-300)
-        return float(np.mean(weights * np.log(weights) - weights + 1))
+        return float(np.mean(np.exp(self.logs) * (self.logs - 1) + 1))
 
 
 def solve(rewards: Array, flows: Array, bound: float) -> Solution:
@@ -52,15 +51,15 @@ def solve(rewards: Array, flows: Array, bound: float) -> Solution:
     errors = rewards + flows @ value
     eta = np.sqrt((np.mean(errors**2) + RIDGE * value @ value) / (2 * bound))
     if eta == 0:
-        return Solution(np.ones(count), value)
+        return Solution(np.zeros(count), value)
     point = np.append(value, max(eta, errors.max() / np.log(count + 1)))
     for _ in range(_STEPS):
         value, eta = point[:-1], point[-1]
         logs = (rewards + flows @ value) / eta
-        solution = Solution(np.exp(logs), value)
+        solution, weights = Solution(logs, value), np.exp(logs)
         slack = bound - solution.divergence - RIDGE * value @ value / (2 * eta**2)
-        gradient = np.append(solution.weights @ flows / count - drift + RIDGE * value / eta, slack)
-        rows = np.column_stack([flows, -logs]) * np.sqrt(solution.weights / count)[:, None]
+        gradient = np.append(weights @ flows / count - drift + RIDGE * value / eta, slack)
+        rows = np.column_stack([flows, -logs]) * np.sqrt(weights / count)[:, None]
         penalty = np.column_stack([np.eye(size), -value / eta])
         step = -eta * np.linalg.solve(rows.T @ rows + RIDGE * penalty.T @ penalty, gradient)
         if -gradient @ step < _CLOSE * eta:

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from tactree.core.quantities import Array
 from tactree.learning.policy import dual
 from tactree.learning.policy.embedding import Embedding
 from tactree.learning.policy.kernels import Features
 
-UPDATES = 4
+UPDATES = 8
 """In each round. Each keeps the KL bound, and costs no roll-out."""
-STATES = 1500
+STATES = 1000
 """At which an update tries actions on the model."""
 FIRST_SPREAD, LEAST_SPREAD = 0.7, 0.2
 """Of actions in [−1, 1]. Without some spread the model could not tell what actions do."""
@@ -74,10 +75,13 @@ def improve(
         mean = here[rows] @ weights
         expected, after = model.predict(lifted[rows], np.clip(mean + noise, -1, 1))
         solution = dual.solve(expected, discount * after - lifted[rows], bound)
+        # π(a | s) = p(s, a) / p(s). Weighted by p itself, the policy would neglect the states
+        # that p avoids, and not learn to recover from them.
+        odds = 2 * softmax(solution.logs.reshape(2, -1), axis=0).ravel()
         wanted = np.clip(mean, -_OVERSHOOT, _OVERSHOOT) + noise
-        weights = weights + _regress(here[rows], wanted - mean, solution.weights, _NOISE)
+        weights = weights + _regress(here[rows], wanted - mean, odds, _NOISE)
         missed = wanted - here[rows] @ weights
-        spread = np.sqrt(np.average(missed**2, axis=0, weights=solution.weights))
+        spread = np.sqrt(np.average(missed**2, axis=0, weights=odds))
         spread = np.clip(spread, LEAST_SPREAD, FIRST_SPREAD)
         largest = max(largest, solution.divergence)
     return Policy(features, features.whitening @ weights, spread), largest

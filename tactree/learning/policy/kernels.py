@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from tactree.core.quantities import Array
 
-WIDTH = 4.0
+WIDTH = 3.0
 """The kernel halves over so many times the usual distance from one centre to the next."""
 _CANDIDATES = 3000
 _JITTER = 1e-8

@@ -22,6 +22,7 @@ from tactree.cli import (
     score,
     show,
     teach,
+    tune,
 )
 from tactree.cli.output import Exit, print_json, say
 from tactree.core.errors import Abort, InputError
@@ -30,6 +31,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 app.command("run")(run.command)
 app.command("rehearse")(rehearse.command)
 app.command("eval")(evaluate.command)
+app.command("tune")(tune.command)
 app.command("check")(check.command)
 app.command("list")(listing.command)
 app.command("report")(report.command)

@@ -1,0 +1,193 @@
+"""`tactree tune`"""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tactree.cli import options
+from tactree.cli.learn.training import patterns_in
+from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+
+if TYPE_CHECKING:
+    from tactree.learning.tuning.space import Space
+    from tactree.learning.tuning.trade import Trade
+    from tactree.learning.tuning.verdict import Verdict
+
+MOST_TRIALS = 100_000
+_HEADER = "round  failures  median time  peak force    cost    KL"
+_ROW = (
+    "{round:5}  {failures:8}  {median_seconds:9.2f} s  {peak_force:8.1f} N  {cost:6.3f}  {kl:4.2f}"
+)
+
+
+def _weight(text: str) -> float:
+    if not 0 <= (weight := options.parse_share(str(text))) <= 1e6:
+        raise typer.BadParameter(f'write a number from 0 to a million; got "{text}"')
+    return weight
+
+
+def _weight_option(of: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(
+        parser=_weight, metavar="WEIGHT", help=f"The cost of {of}."
+    )
+    return option
+
+
+def command(
+    tree: options.Tree,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A new file for the values.  [default: TREE.values.yaml]"
+        ),
+    ] = None,
+    success: Annotated[float, _weight_option("a failed trial")] = 10.0,
+    time: Annotated[float, _weight_option("taking as long as the start does")] = 1.0,
+    force: Annotated[float, _weight_option("a peak force as high as the start's")] = 0.1,
+    max_force: Annotated[
+        str | None, typer.Option(metavar="FORCE", help="A trial over this has failed, as in 25N.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Tune these inputs alone, as in speed,grip."),
+    ] = None,
+    trials: Annotated[
+        int,
+        typer.Option("-n", "--trials", min=100, max=MOST_TRIALS, metavar="N", help="To search."),
+    ] = 500,
+    check: Annotated[
+        int,
+        typer.Option(min=20, max=MOST_TRIALS, metavar="N", help="Fresh seeds to check it on."),
+    ] = 200,
+    kl: Annotated[
+        float, typer.Option(metavar="NATS", help="The most that the search may change in a round.")
+    ] = 1.0,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Chooses the search's draws and its trials.")
+    ] = 0,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, metavar="J", help="Workers. By default, one a core."),
+    ] = None,
+    cell: options.Cell = None,
+    settings: options.Settings = None,
+    values: options.Values = None,
+    skills: options.Skills = None,
+    time_limit: options.TimeLimit = None,
+    json: options.Json = False,
+) -> Exit:
+    """Search in simulation for better values of the inputs that have a min and a max."""
+    from concurrent.futures import BrokenExecutor
+
+    from tactree.cli.run import load_task
+    from tactree.core.files import claim, write_whole
+    from tactree.learning.tuning.journal import open_journal
+    from tactree.learning.tuning.tuner import Recipe, Tuner
+    from tactree.runs.interrupts import Terminated, unwinding_on_sigterm
+
+    if not 0.01 <= kl <= 5:
+        raise typer.BadParameter(f"write a bound from 0.01 to 5; got {kl}", param_hint="--kl")
+    trade, limit = _trade(success, time, force, max_force), options.parse_time_limit(time_limit)
+    recipe = Recipe(trade, patterns_in(only), trials, check, kl, seed)
+    try:
+        with stdout_reserved(json), unwinding_on_sigterm():
+            task = load_task(tree, cell, settings, values, skills, None, None)
+            tuner, out = Tuner(task, recipe), out or Path(f"{task.name}.values.yaml")
+            claim(out)
+            unfinished = out.with_name(f"{out.name}.journal")
+            with open_journal(unfinished, task, jobs, limit) as journal:
+                if task.cell.goal is None:
+                    unjudged = "has no goal, so a success is only the tree's own word"
+                    say(f"The cell {task.cell.name} {unjudged}", colour="yellow", error=True)
+                if journal.resumed:
+                    say(f"Resuming, with {count(journal.resumed, 'trial')} done", error=True)
+                with _progress(trials + 2 * check) as (advance, report):
+                    verdict = tuner.run(journal, advance, report)
+                if verdict.objection is None:
+                    claim(out)
+                    write_whole(out, verdict.values_file(task).encode())
+                unfinished.unlink(missing_ok=True)
+    except (KeyboardInterrupt, BrokenExecutor) as stop:
+        by_hand = not isinstance(stop, Terminated | BrokenExecutor)
+        cause = "A worker crashed" if isinstance(stop, BrokenExecutor) else "Interrupted"
+        say(f"{cause}; repeat the command to resume", colour="red", error=True)
+        if json:
+            print_json({"status": "interrupted" if by_hand else "aborted"})
+        return Exit.INTERRUPTED if by_hand else Exit.ABORTED
+
+    saved = None if verdict.objection else str(out)
+    if json:
+        costs = {"resumed": journal.resumed, "cpu_seconds": journal.cpu_seconds}
+        ending = {"status": "tuned" if saved else "no_better", "file": saved}
+        print_json({**ending, **verdict.to_json(), **costs, **task.to_json()})
+    else:
+        _summarise(tuner.space, verdict)
+        if saved:
+            say(f"Recommended. Use them with {shlex.join(['--values', saved])}", colour="green")
+        else:
+            say(f"Keep the starting values: {verdict.objection}", colour="yellow")
+    return Exit.SUCCESS if saved else Exit.FAILURE
+
+
+def _trade(success: float, time: float, force: float, max_force: str | None) -> Trade:
+    from tactree.core.quantities import Force, Positive
+    from tactree.learning.tuning.trade import Trade
+
+    if not success:
+        raise typer.BadParameter("a failure must cost something", param_hint="--success")
+    most = max_force and options.parse_quantity(Positive[Force], max_force, "--max-force")
+    return Trade(success, time, force, most or math.inf)
+
+
+@contextmanager
+def _progress(
+    trials: int,
+) -> Iterator[tuple[Callable[[int], None], Callable[[Mapping[str, float]], None]]]:
+    """A line for each round on standard error, over a bar if that is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True, highlight=False)
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("trials"),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+    row = bar.add_task("", total=trials)
+    console.print(_HEADER)
+    with bar:
+        yield lambda done: bar.advance(row, done), lambda at: console.print(_ROW.format_map(at))
+
+
+def _summarise(space: Space, verdict: Verdict) -> None:
+    from tactree.runs.comparison import Summary
+
+    check = verdict.check
+    sides = Summary.of(check.before), Summary.of(check.after)
+    rows = [
+        ("", "start", "winner"),
+        *((it.name, it.kind.show(it.start), verdict.winner[it.name]) for it in space.knobs),
+        ("", "", ""),
+        (f"successes on {len(check.before):,} fresh seeds", *(f"{it.successes:,}" for it in sides)),
+        ("false successes", *(f"{it.false_successes:,}" for it in sides)),
+        ("median time", *(f"{it.median_seconds:.2f} s" for it in sides)),
+        ("median peak force", *(f"{it.median_peak_force:.1f} N" for it in sides)),
+        ("highest peak force", *(f"{it.peak_force:.1f} N" for it in sides)),
+    ]
+    width = max(len(row[0]) for row in rows)
+    for name, start, winner in rows:
+        say(f"  {name:{width}}  {start:>10}  {winner:>10}".rstrip())
+    low, high = (100 * end for end in check.success.interval)
+    say(f"The change in success lies between {low:+.1f} and {high:+.1f} points (95% interval).")

@@ -1,0 +1,1 @@
+"""Improving the inputs of a tree that works, by trial in simulation."""

@@ -1,0 +1,47 @@
+"""The cost to expect of values that have not been tried.
+
+REPS weighs a sample by the exponential of its return. Given single trials, it would take a failure
+for no worse than a slow success, and favour values that are sometimes lucky. So it is given
+expected costs instead, from a model of the trials so far (as in Kupcsik and others, 2013).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.preprocessing import StandardScaler
+
+from tactree.learning.reps import Array
+from tactree.learning.tuning.trade import Trade
+from tactree.runs.comparison import Outcome
+
+_RIDGES = np.logspace(-1, 3, 9)
+_CREDULITY = 0.3
+"""The logistic model's C. It is low, so that one stray failure does not turn the search."""
+
+
+class Forecast:
+    """The effort, and the log odds of failing, each as a sum of a parabola in every input."""
+
+    def __init__(
+        self, points: Array, outcomes: Sequence[Outcome], weights: Array, trade: Trade
+    ) -> None:
+        self._price = trade.success
+        self._scaler = StandardScaler().fit(points, sample_weight=weights)
+        features = self._features(points)
+        efforts = [trade.effort(outcome) for outcome in outcomes]
+        self._effort = RidgeCV(_RIDGES).fit(features, efforts, weights)
+        failed = [trade.failed(outcome) for outcome in outcomes]
+        self._failure = None
+        if any(failed) and not all(failed):
+            model = LogisticRegression(C=_CREDULITY, solver="newton-cholesky")
+            self._failure = model.fit(features, failed, weights)
+
+    def __call__(self, points: Array) -> Array:
+        features = self._features(points)
+        risk = self._failure.predict_proba(features)[:, 1] if self._failure else 0.0
+        return np.asarray(self._effort.predict(features) + self._price * risk)
+
+    def _features(self, points: Array) -> Array:
+        scaled = self._scaler.transform(points)
+        return np.hstack([scaled, scaled**2 / 2])

@@ -1,0 +1,49 @@
+"""REPS over the unit cube, a round of trials at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tactree.learning.reps import Array, Gaussian
+from tactree.learning.tuning.forecast import Forecast
+from tactree.learning.tuning.trade import Trade
+from tactree.runs.comparison import Outcome
+
+_SPREAD = 0.25
+"""Of each range: the standard deviation of the first round."""
+_MEMORY = 0.8
+"""What is left of a trial's weight after each round. The forecast only has to hold nearby."""
+_IMAGINED = 4000
+"""Samples of the forecast in one step."""
+_STRAYING, _OVERSTEPPING = 0.002, 0.02
+"""Of the usual effort, for a whole range's distance from the start, and from the cube. They keep an
+input that does not matter near where it was, and one at its bound within reach of the search."""
+
+
+class Search:
+    def __init__(self, start: Array, trade: Trade, kl_bound: float, seed: int) -> None:
+        self.distribution = Gaussian(start, _SPREAD**2 * np.eye(len(start)))
+        self._start, self._trade, self._kl_bound = start, trade, kl_bound
+        self._rng = np.random.default_rng(seed)
+        self._points, self._weights = np.empty((0, len(start))), np.empty(0)
+        self._outcomes: list[Outcome] = []
+
+    def propose(self, count: int) -> Array:
+        """Points to try, in mirrored pairs."""
+        return self.distribution.sample(self._rng, count).clip(0, 1)
+
+    def learn(self, points: Array, outcomes: Sequence[Outcome]) -> float:
+        """Take one step, and return its KL divergence."""
+        self._points = np.vstack([self._points, points])
+        self._weights = np.append(_MEMORY * self._weights, np.ones(len(points)))
+        self._outcomes += outcomes
+        if all(map(self._trade.failed, self._outcomes)):
+            return 0.0  # Nothing shows the way yet, and a step would only narrow the search.
+        forecast = Forecast(self._points, self._outcomes, self._weights, self._trade)
+        before = self.distribution
+        samples = before.sample(self._rng, _IMAGINED)
+        inside = samples.clip(0, 1)
+        pull = _STRAYING * (inside - self._start) ** 2 + _OVERSTEPPING * (samples - inside) ** 2
+        costs = forecast(inside) + (self._trade.time + self._trade.force or 1) * pull.sum(axis=1)
+        self.distribution = before.improved(samples, -costs, self._kl_bound)
+        return self.distribution.divergence(before)

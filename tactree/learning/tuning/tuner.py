@@ -1,0 +1,88 @@
+"""A whole tuning: measure the start, search, and check the winner on seeds that it has not met."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from statistics import fmean, median
+
+from tactree.core.errors import Place
+from tactree.core.problems import mistake
+from tactree.learning.tuning.journal import Journal
+from tactree.learning.tuning.search import Search
+from tactree.learning.tuning.space import Space
+from tactree.learning.tuning.trade import Trade
+from tactree.learning.tuning.verdict import Verdict
+from tactree.runs.comparison import Comparison
+from tactree.runs.hardware import is_hardware
+from tactree.runs.task import Task
+from tactree.runs.trials import Trial
+
+ROUNDS = 12
+_SURVEY = 25
+"""One trial in so many measures the start."""
+_SEEDS = 1_000_000
+"""Each tuning has so many to itself, far from those of `eval`. The check takes the second half."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    trade: Trade = field(default_factory=Trade)
+    only: Collection[str] = ()
+    trials: int = 500
+    """For the search."""
+    check: int = 200
+    """Seeds on which both the start and the winner then run."""
+    kl_bound: float = 1.0
+    seed: int = 0
+
+
+class Tuner:
+    """Raises `InputError` at once if the task cannot be tuned."""
+
+    def __init__(self, task: Task, recipe: Recipe) -> None:
+        if is_hardware(cell := task.cell):
+            cause = (
+                f"the cell {cell.name} is a real robot, and tuning tries values that may do harm"
+            )
+            cure = "tune on a simulated cell, and try the result here with eval --values"
+            raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+        self.task, self.recipe, self.space = task, recipe, Space.of(task.tree, recipe.only)
+
+    def run(
+        self,
+        journal: Journal,
+        progress: Callable[[int], object] = lambda count: None,
+        report: Callable[[Mapping[str, float]], object] = lambda scores: None,
+    ) -> Verdict:
+        """`progress` is told of each further number of trials, and `report` of each round."""
+        recipe, first = self.recipe, _SEEDS * (self.recipe.seed + 1)
+        survey = recipe.trials // _SURVEY
+        start = journal.outcomes([Trial(first + n) for n in range(survey)], progress)
+        trade = recipe.trade.relative_to(start)
+        search = Search(self.space.start, trade, recipe.kl_bound, recipe.seed)
+        done, rounds = survey, []
+        for left in range(ROUNDS, 0, -1):
+            points = search.propose((recipe.trials - done) // left)
+            # A mirrored pair shares its seed, whose luck then cannot pass for a slope.
+            trials = [
+                Trial(first + done + n // 2, self.space.settings(point))
+                for n, point in enumerate(points)
+            ]
+            outcomes = journal.outcomes(trials, progress)
+            done += len(trials)
+            scores = {
+                "round": len(rounds) + 1,
+                "trials": len(trials),
+                "failures": sum(map(trade.failed, outcomes)),
+                "median_seconds": median(outcome.seconds for outcome in outcomes),
+                "peak_force": max(outcome.peak_force for outcome in outcomes),
+                "cost": fmean(map(trade.cost, outcomes)),
+                "kl": search.learn(points, outcomes),
+            }
+            rounds.append(scores)
+            report(scores)
+
+        winner = self.space.settings(search.distribution.mean)
+        fresh = range(first + _SEEDS // 2, first + _SEEDS // 2 + recipe.check)
+        before = journal.outcomes([Trial(seed) for seed in fresh], progress)
+        after = journal.outcomes([Trial(seed, winner) for seed in fresh], progress)
+        return Verdict(dict(winner), Comparison(before, after), trade, rounds)

@@ -36,6 +36,8 @@ def _ring(taxels: int, radius: float, turn: float = 0.0) -> Array:
 
 DOME = PadLayout(np.vstack((_ring(1, 0.0), _ring(6, 0.0037), _ring(6, 0.0064, 0.5))), rate=500.0)
 """The simulated pad: a taxel at the tip, and two rings of six."""
+_WIDE_DOME = PadLayout(np.vstack((DOME.positions, _ring(6, 0.0074))), DOME.rate)
+"""A third ring completes the hexagon."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,12 @@ class FingertipsSpec(Peripheral):
     type: Literal["fingertips"] = "fingertips"
     noise: NonNegative[Force] = TAXEL_NOISE
     """The standard deviation of each taxel's reading, along each axis."""
+    taxels: Literal[13, 19] = 13
+    """On each pad. The shipped slip and grasp models are for 13."""
+
+    @property
+    def layout(self) -> PadLayout:
+        return DOME if self.taxels == len(DOME.positions) else _WIDE_DOME
 
     def absence(self, backend: str) -> str | None:
         if self.present and backend == "franka":
@@ -58,7 +66,7 @@ class FingertipsSpec(Peripheral):
         return {"type": "these pads exist only in simulation; name your sensor's plug-in instead"}
 
     def create(self, name: str, rig: Rig, devices: Mapping[str, Device]) -> Fingertips:
-        return Fingertips(name, len(_hand_fingers(name, rig)) or _GRIPPER_FINGERS, DOME)
+        return Fingertips(name, len(_hand_fingers(name, rig)) or _GRIPPER_FINGERS, self.layout)
 
     def fake(self, device: Fingertips) -> Driver:
         return FakeFingertips(device)
@@ -67,9 +75,9 @@ class FingertipsSpec(Peripheral):
         from tactree.hal.sim.sim_fingertips import mount_on_gripper, mount_on_hand
 
         if fingers := _hand_fingers(name, rig):
-            mount_on_hand(model, rig, rig.carrier(name), fingers)
+            mount_on_hand(model, rig, rig.carrier(name), fingers, self.layout)
         else:
-            mount_on_gripper(model, rig.carrier(name))
+            mount_on_gripper(model, rig.carrier(name), self.layout)
 
     def simulate(self, device: Fingertips, world: World, dice: Dice) -> Driver:
         from tactree.hal.sim.sim_fingertips import SimFingertips, gripper_fingers

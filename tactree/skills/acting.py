@@ -14,6 +14,7 @@ from tactree.perception.policy.declaration import (
     MoveFingers,
     MoveJoints,
     Press,
+    Squeeze,
 )
 from tactree.skills.drives import DRIVES, Offsets
 
@@ -94,7 +95,7 @@ def _count(action: Action, body: Body) -> int:
             return 1
         case MoveJoints():
             return len(chosen(action.joints, JOINTS))
-        case Press():
+        case Press() | Squeeze():
             return len(chosen(action.fingers, len(body.hand.fingers)))
         case MoveFingers():
             return len(chosen(action.fingers, len(body.hand.fingers))) * len(action.axes)

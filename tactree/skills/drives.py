@@ -9,7 +9,7 @@ import numpy as np
 
 from tactree.controllers.arm_model import JOINTS
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose
+from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.perception.policy.body import Body, axes_of, chosen, indices, misfit
@@ -19,12 +19,15 @@ from tactree.perception.policy.declaration import (
     MoveFingers,
     MoveJoints,
     Press,
+    Squeeze,
     Turn,
 )
 from tactree.skills.paths import JOINT_SPEED_SHARE, refuse_clash, refuse_pose, where
 
 Offsets: TypeAlias = Mapping[str, Array]
 """From where the targets stood at the start, by the type of action."""
+_LOOK, _TURN_LOOK = 0.01, 0.05
+"""m and rad between the poses at which a step of the tool is checked."""
 _A = TypeVar("_A")
 
 
@@ -54,10 +57,14 @@ class _Tool(Drive):
         self._start = self._arm.state.pose
 
     def refuse(self, offsets: Offsets) -> None:
-        arm, goal = self._arm, self._pose(offsets)
-        refuse_pose(arm, arm.state.pose, goal)
-        path = arm.model.follow(np.array([goal.matrix]), arm.state.joints)
-        if not len(path):
+        arm, here, goal = self._arm, self._arm.state.pose, self._pose(offsets)
+        refuse_pose(arm, here, goal)
+        shift, turn = goal.position - here.position, here.turn_to(goal)
+        count = math.ceil(max(norm(shift) / _LOOK, norm(turn) / _TURN_LOOK, 1))
+        shares = np.arange(1, count + 1) / count
+        line = [here.rotated(share * turn).shifted(share * shift).matrix for share in shares]
+        path = arm.model.follow(np.array(line), arm.state.joints)
+        if len(path) < count:
             raise Failure("unreachable", f"the arm cannot follow the policy to {where(goal)}")
         refuse_clash(arm, np.vstack((arm.state.joints, path)))
 
@@ -103,7 +110,8 @@ class _Fingers(Drive):
     """With no offset, each finger pushes as it did at the start, so a grasp is kept."""
 
     def __init__(self, declaration: Declaration, body: Body) -> None:
-        move, press = _find(declaration, MoveFingers), _find(declaration, Press)
+        move = _find(declaration, MoveFingers)
+        press = _find(declaration, Press) or _find(declaration, Squeeze)
         self._hand, count = body.hand, len(body.hand.fingers)
         self._moved = move and np.ix_(chosen(move.fingers, count), indices(move.axes))
         self._pressed = chosen(press.fingers, count) if press else []
@@ -126,7 +134,9 @@ class _Fingers(Drive):
         if self._moved:
             tips[self._moved] += offsets["fingers"].reshape(tips[self._moved].shape)
         if self._pressed:
-            forces[self._pressed] = np.maximum(forces[self._pressed] + offsets["press"], 0)
+            start = forces[self._pressed]
+            more = offsets["press"] if "press" in offsets else start * offsets["squeeze"]
+            forces[self._pressed] = np.maximum(start + more, 0)
         tips = tips.clip(model.lower, model.upper)
         forces = forces.clip(-model.max_force, model.max_force)
         for each in zip(self._hand.fingers, tips, self._springs, forces, strict=True):

@@ -15,24 +15,25 @@ from tactree.core.quantities import Array
 from tactree.hal.sim import pad_springs
 from tactree.hal.sim.arm_builder import placement
 from tactree.hal.sim.contacts import PAD
-from tactree.hal.touch_spec import DOME
+from tactree.hal.touch import PadLayout
 
-TAXELS = len(DOME.positions)
 _RADIUS = 0.004
 """m, of a taxel's tip. Under 70 N it is pressed in by a little less."""
-_SHEAR = np.where(np.arange(TAXELS) % 2, 2.4e6, 0.6e6)
+_SHEAR = 0.6e6, 2.4e6
 """N/m for each metre that a taxel is pressed in. Stiff taxels stand between soft ones, so some
 slide early however wide the patch of contact is."""
 _GREEN = (0.2, 0.5, 0.45, 1)
 
 
-def add_pad(body: mujoco.MjsBody, name: str, body_T_pad: Pose, touch: dict[str, int]) -> None:
+def add_pad(
+    body: mujoco.MjsBody, name: str, body_T_pad: Pose, layout: PadLayout, touch: dict[str, int]
+) -> None:
     """Mount a pad, as geoms named `name/taxelN`. It is hard until a `Skin` serves it.
 
     Args:
         touch: The taxels' `contype` and `conaffinity`.
     """
-    for number, tip in enumerate(DOME.positions):
+    for number, tip in enumerate(layout.positions):
         centre = placement(body_T_pad @ Pose(tip - (0, 0, _RADIUS)))
         ball = {"size": (_RADIUS, 0, 0), "mass": 0, "rgba": _GREEN}
         body.add_geom(name=f"{name}/taxel{number}", **centre, **ball, **PAD, **touch)
@@ -41,15 +42,17 @@ def add_pad(body: mujoco.MjsBody, name: str, body_T_pad: Pose, touch: dict[str, 
 class Skin:
     """Makes pads soft, and reads them. Its two calls go on either side of `mj_step2`."""
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, pads: Sequence[str]) -> None:
-        geoms = [model.geom(f"{pad}/taxel{number}").id for pad in pads for number in range(TAXELS)]
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, pads: Sequence[str], taxels: int
+    ) -> None:
+        geoms = [model.geom(f"{pad}/taxel{number}").id for pad in pads for number in range(taxels)]
         self._taxel_of = np.full(model.ngeom, -1)
         self._taxel_of[geoms] = range(len(geoms))
-        self._shear = np.tile(_SHEAR, len(pads))
+        self._shear = np.tile(np.resize(_SHEAR, taxels), len(pads))
         self._held = np.zeros((len(geoms), model.ngeom, 3))
         self._data, self._axes, self._step = data, data.geom_xmat, model.opt.timestep
         self._samples: list[Array] = []
-        self._taken = np.zeros((0, len(pads), TAXELS, 5))
+        self._taken = np.zeros((0, len(pads), taxels, 5))
 
     def before_solving(self) -> None:
         data, contact = self._data, self._data.contact

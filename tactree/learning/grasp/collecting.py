@@ -10,7 +10,7 @@ from tactree.core.errors import Failure, InputError, Place
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.hal.device import TICK
-from tactree.hal.touch import Fingertips
+from tactree.hal.touch import Fingertips, PadLayout
 from tactree.hal.touch_spec import FingertipsSpec
 from tactree.perception.grasp.contacts import contacts_of, pinched
 from tactree.runs.backends import open_robot, simulator
@@ -41,7 +41,7 @@ def collect(
     jobs: int = 1,
 ) -> list[Trial]:
     """The first trials in which both pads touch. The cell's faults and goal play no part."""
-    _check(cell)
+    layout_of(cell)
     trials, seeds = list[Trial](), range(first_seed, first_seed + _TRIES * count)
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         while missing := count - len(trials):
@@ -54,13 +54,15 @@ def collect(
     return trials
 
 
-def _check(cell: Cell) -> None:
+def layout_of(cell: Cell) -> PadLayout:
+    """Raises `InputError` if nothing can be collected in this cell."""
     if cell.backend != "sim":
         raise _refusal(cell, "labels come from the simulator, and this cell is not simulated")
     present = (spec for name, spec in cell.rig.peripherals.items() if name not in cell.absent)
     pads = [spec for spec in present if isinstance(spec, FingertipsSpec)]
     if len(pads) != 1 or len(cell.rig.limbs) != 1 or not cell.rig.limbs[0].gripper:
         raise _refusal(cell, "collecting grasps needs one arm, with fingertips on a gripper")
+    return pads[0].layout
 
 
 def _trial(cell: Cell, seed: int, grip: float, height: float) -> Trial | None:

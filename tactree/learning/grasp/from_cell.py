@@ -6,8 +6,7 @@ from typing import Any
 
 from tactree.cells.loading import load_cell
 from tactree.core.errors import Place
-from tactree.hal.touch_spec import DOME
-from tactree.learning.grasp.collecting import Trial, collect
+from tactree.learning.grasp.collecting import Trial, collect, layout_of
 from tactree.learning.grasp.methods import Examples, contact_methods
 from tactree.learning.grasp.training import train
 from tactree.learning.slip.from_cell import FIRST_SEED, SPACING
@@ -34,7 +33,7 @@ def learn(
         "first_seed": first_seed,
         "grouped_by": "object",
     }
-    inputs = {"taxels": DOME.positions.tolist(), "grip": grip}
+    inputs = {"taxels": layout_of(cell).positions.tolist(), "grip": grip}
     return train(examples_of(trials), contact_methods(), out, inputs, notes, Place(name))
 
 

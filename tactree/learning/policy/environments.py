@@ -11,6 +11,7 @@ from tactree.core.problems import mistake
 from tactree.learning.policy.rollouts import Env
 
 EXAMPLES = {
+    "level_platform": "tactree.learning.tasks.platform:LevelPlatform",
     "pendulum": "tactree.learning.tasks.pendulum:Pendulum",
     "pendulum_pictures": "tactree.learning.tasks.pendulum:PendulumPictures",
 }

@@ -12,7 +12,7 @@ from tactree.core.errors import Failure, InputError, Place
 from tactree.core.problems import mistake
 from tactree.hal.arm import Arm
 from tactree.hal.touch import Fingertips, PadLayout
-from tactree.hal.touch_spec import DOME, FingertipsSpec
+from tactree.hal.touch_spec import FingertipsSpec
 from tactree.learning.classifiers import Forest
 from tactree.learning.slip.examples import Recording
 from tactree.learning.slip.experiment import SLIPPING, Experiment
@@ -36,8 +36,7 @@ class _Hand(NamedTuple):
 
 def layout_of(cell: Cell) -> PadLayout:
     """Raises `InputError` if nothing can be collected in this cell."""
-    _hand_of(cell)
-    return DOME
+    return cast(FingertipsSpec, cell.rig.peripherals[_hand_of(cell).fingertips]).layout
 
 
 def collect(cell: Cell, trials: int, first_seed: int, jobs: int | None) -> list[Recording]:

@@ -122,6 +122,17 @@ class Press(_Action):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Squeeze(_Action):
+    """Like `press`, in shares of each finger's press at the start, so it suits any grip."""
+
+    device = "hand"
+    type: Literal["squeeze"] = "squeeze"
+    fingers: FingerNumbers = ()
+    step: Positive[float]
+    travel: Positive[float]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grip(_Action):
     device = "gripper"
     type: Literal["grip"] = "grip"
@@ -129,7 +140,7 @@ class Grip(_Action):
     travel: Positive[Force]
 
 
-Action: TypeAlias = Move | Turn | MoveJoints | MoveFingers | Press | Grip
+Action: TypeAlias = Move | Turn | MoveJoints | MoveFingers | Press | Squeeze | Grip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,6 +156,8 @@ class _Content:
             raise ValueError("a policy needs at least one observation and one action")
         if len(set(types)) < len(types):
             raise ValueError('each type of action may come once; join them, with "mix" if need be')
+        if {"press", "squeeze"} <= set(types):
+            raise ValueError("the fingers follow either press or squeeze; remove one")
         if "joints" in types and {"move", "turn"} & set(types):
             raise ValueError("an arm follows either joints, or move and turn; remove one")
 

@@ -18,6 +18,9 @@ from tactree.perception.policy.declaration import OF_FINGERS, OF_THE_TOOL, Decla
 class Doings(Protocol):
     """What a policy may know of its own actions."""
 
+    ticks: int
+    """From one to the next."""
+
     @property
     def action(self) -> Array:
         """The last one."""
@@ -38,8 +41,7 @@ class Observer:
     def __init__(self, declaration: Declaration, body: Body, doings: Doings) -> None:
         self._body, self._doings, self._ticks = body, doings, 0
         self._channels = [
-            _Channel(each, self._source(each), declaration.period)
-            for each in declaration.observations
+            _Channel(each, self._source(each), doings.ticks) for each in declaration.observations
         ]
         self.size = sum(channel.size for channel in self._channels)
 
@@ -113,10 +115,10 @@ class Observer:
 class _Channel:
     """One observation, with as much of its past as it asks for."""
 
-    def __init__(self, wanted: Observation, source: _Source, period: float) -> None:
+    def __init__(self, wanted: Observation, source: _Source, period: int) -> None:
         self._read, self._scale = source.read, wanted.scale
         self._mix = mixer(wanted.mix, prod(source.shape), wanted.of)
-        self._stride = round((wanted.every or period) / TICK)
+        self._stride = round(wanted.every / TICK) if wanted.every else period
         self._span = (wanted.history - 1) * self._stride + 1
         self._past = deque[Array](maxlen=self._span)
         self.size = wanted.history * (len(wanted.mix) or prod(source.shape))

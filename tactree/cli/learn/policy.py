@@ -30,7 +30,7 @@ def command(
     ] = 0.95,
     kl_bound: Annotated[
         float, typer.Option(metavar="NATS", help="How far one update may move.")
-    ] = 0.5,
+    ] = 0.2,
     centres: Annotated[
         int, typer.Option(min=10, max=2000, metavar="N", help="Of the kernel. More fit finer.")
     ] = 200,
@@ -42,7 +42,7 @@ def command(
     """Learn a policy for a Gymnasium environment by trial. Run it again to resume."""
     if out.suffix != ".onnx":
         raise typer.BadParameter(f'name a file like swing.onnx; got "{out}"', param_hint="--out")
-    for option, value, limit in ("--discount", discount, 1), ("--kl-bound", kl_bound, 3):
+    for option, value, limit in ("--discount", discount, 1), ("--kl-bound", kl_bound, 1.5):
         if not 0 < value < limit:
             cure = f"give more than 0 and less than {limit}; got {value:g}"
             raise typer.BadParameter(cure, param_hint=option)

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from tactree.core.quantities import Array
 from tactree.learning.policy import dual
 from tactree.learning.policy.embedding import Embedding
 from tactree.learning.policy.kernels import Features
 
-UPDATES = 8
+UPDATES = 4
 """In each round. Each keeps the KL bound, and costs no roll-out."""
-STATES = 1000
-"""At which an update tries actions on the model."""
+STATES, DRAWS = 4000, 8
+"""An update tries so many actions on the model, at each of so many states at most."""
 FIRST_SPREAD, LEAST_SPREAD = 0.7, 0.2
 """Of actions in [−1, 1]. Without some spread the model could not tell what actions do."""
 _OVERSHOOT = 1.3
@@ -66,24 +65,23 @@ def improve(
     following = _with_constant(features(seen.following)) * seen.going_on[:, None]
     rewards = seen.rewards / (seen.rewards.std() or 1.0)
     model = Embedding.fit(lifted, seen.actions, rewards, following)
-    weights = _regress(here, means, np.ones(len(here)), _NOISE / 100)
+    weights = _regress(here, means, _NOISE / 100)
     largest = 0.0
     for _ in range(UPDATES):
-        rows = np.tile(rng.choice(len(here), STATES, replace=len(here) < STATES), 2)
-        noise = rng.normal(size=(STATES, len(spread))) * spread
-        noise = np.vstack([noise, -noise])  # Mirrored, so that equal weights change nothing.
+        rows = rng.permutation(len(here))[:STATES]
+        noise = rng.normal(size=(len(rows), DRAWS // 2, len(spread))) * spread
+        noise = np.hstack([noise, -noise])  # Mirrored, so that equal weights change nothing.
         mean = here[rows] @ weights
-        expected, after = model.predict(lifted[rows], np.clip(mean + noise, -1, 1))
-        solution = dual.solve(expected, discount * after - lifted[rows], bound)
-        # π(a | s) = p(s, a) / p(s). Weighted by p itself, the policy would neglect the states
-        # that p avoids, and not learn to recover from them.
-        odds = 2 * softmax(solution.logs.reshape(2, -1), axis=0).ravel()
-        wanted = np.clip(mean, -_OVERSHOOT, _OVERSHOOT) + noise
-        weights = weights + _regress(here[rows], wanted - mean, odds, _NOISE)
-        missed = wanted - here[rows] @ weights
-        spread = np.sqrt(np.average(missed**2, axis=0, weights=odds))
+        tried = lifted[rows], np.clip(mean[:, None] + noise, -1, 1)
+        odds = dual.weigh(model.errors(*tried, model.value(*tried, discount), discount), bound)
+        wanted = np.clip(mean, -_OVERSHOOT, _OVERSHOOT)[:, None] + noise
+        # A state's weighted draws tell the Gaussian process just what their weighted mean does.
+        change = np.mean(odds[..., None] * wanted, axis=1) - mean
+        weights = weights + _regress(here[rows], change, _NOISE)
+        missed = wanted - (here[rows] @ weights)[:, None]
+        spread = np.sqrt(np.mean(odds[..., None] * missed**2, axis=(0, 1)))
         spread = np.clip(spread, LEAST_SPREAD, FIRST_SPREAD)
-        largest = max(largest, solution.divergence)
+        largest = max(largest, dual.divergence(odds))
     return Policy(features, features.whitening @ weights, spread), largest
 
 
@@ -91,8 +89,7 @@ def _with_constant(features: Array) -> Array:
     return np.column_stack([np.full(len(features), _CONSTANT), features])
 
 
-def _regress(features: Array, targets: Array, weights: Array, noise: float) -> Array:
-    """The mean of a Gaussian process in which each sample's noise variance is noise / weight."""
-    weighted = features.T * weights
+def _regress(features: Array, targets: Array, noise: float) -> Array:
+    """The weights of the features in the mean of a Gaussian process."""
     prior = noise * np.eye(features.shape[1])
-    return np.asarray(np.linalg.solve(weighted @ features + prior, weighted @ targets))
+    return np.asarray(np.linalg.solve(features.T @ features + prior, features.T @ targets))

@@ -35,7 +35,7 @@ class Recipe:
     """The size of the autoencoder's state. With 0 the policy takes the observations raw."""
     seed: int = 0
     discount: float = 0.95
-    kl_bound: float = 0.5
+    kl_bound: float = 0.2
     centres: int = 200
     """Of the kernel features."""
 

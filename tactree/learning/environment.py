@@ -125,7 +125,7 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
         await tick()  # A model answers from the background, which takes as long.
         return self._action
 
-    def _stand_in(self) -> Skill[..., None]:
+    def _stand_in(self) -> Skill[..., Any]:
         def fitted(
             arm: Arm | None,
             hand: Hand | None,

@@ -69,7 +69,8 @@ class _Tool(Drive):
         refuse_clash(arm, np.vstack((arm.state.joints, path)))
 
     def send(self, offsets: Offsets) -> None:
-        self._arm.track(self._pose(offsets), stiffness=self._move and self._move.stiffness)
+        stiffness = self._move.stiffness if self._move else None
+        self._arm.track(self._pose(offsets), stiffness=stiffness)
 
     def _pose(self, offsets: Offsets) -> Pose:
         def vector(action: Move | Turn | None) -> Array:

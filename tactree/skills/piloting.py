@@ -25,6 +25,23 @@ _LATE = 5
 """Ticks by which an action may miss the end of its period."""
 
 
+@types.coroutine
+def _with_each_tick(
+    duty: Callable[[], None], work: Coroutine[Any, Any, None]
+) -> Generator[Any, Any, None]:
+    """Await `work`, and do `duty` first in every tick, also while a slow model is thinking."""
+    try:
+        awaited = work.send(None)
+        while True:
+            passed = yield awaited
+            duty()
+            awaited = work.send(passed)
+    except StopIteration:
+        return
+    finally:
+        work.close()
+
+
 class Pilot:
     """Making one reads no state, and fails with `bad_model` unless the declaration fits."""
 
@@ -71,20 +88,3 @@ class Pilot:
         if (pads := self._body.any_fingertips) is None:
             return False
         return any(press_of(pads.state.samples[:, pad]) > least for pad in range(pads.fingers))
-
-
-@types.coroutine
-def _with_each_tick(
-    duty: Callable[[], None], work: Coroutine[Any, Any, None]
-) -> Generator[object, float, None]:
-    """Await `work`, and do `duty` first in every tick, also while a slow model is thinking."""
-    try:
-        awaited = work.send(None)
-        while True:
-            passed = yield awaited
-            duty()
-            awaited = work.send(passed)
-    except StopIteration:
-        return
-    finally:
-        work.close()

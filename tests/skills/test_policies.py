@@ -123,6 +123,20 @@ def test_it_stops_short_of_a_keep_out_volume(tmp_path, action):
     assert 0.01 < robot.arm.state.pose.y < 0.17 - 0.1  # The hand is 0.2 m wide.
 
 
+def test_a_simulated_arm_at_full_speed_brakes_before_the_volume(sim_robot, tmp_path):
+    wall = "{at: {position: [450 mm, 400 mm, 0 mm]}, size: [600 mm, 1 mm, 900 mm]}"
+    (cell := tmp_path / "cell.yaml").write_text(
+        f"extends: peg_in_hole\ndevices: {{left: null, right: null}}\nkeep_out: {{wall: {wall}}}"
+    )
+    robot = sim_robot(cell)
+    model = constant(tmp_path, "{type: move, axes: y, step: 24 mm, travel: 500 mm}", [1])
+    assert failure(robot, model).reason == "blocked"
+    assert robot.arm.state.velocity[1] > 0.3
+    for _ in range(50):
+        robot.step()
+        assert robot.arm.state.pose.y < 0.4 - 0.11
+
+
 @pytest.mark.parametrize("action", [ALONG_Y, TURN_JOINT])
 def test_it_stays_in_the_workspace(tmp_path, action):
     robot = fake(tmp_path, "limits: {workspace: {max: [1 m, 30 mm, 1 m]}}")
@@ -174,7 +188,7 @@ def test_a_model_for_other_pads_or_without_a_declaration_is_refused(tmp_path):
     with pytest.raises(InputError, match="takes 228 numbers, but its observations come to 156"):
         tactree.load("level_platform", "pinch")
     bare = linear(tmp_path / "bare.onnx", [[0]], [0])
-    with pytest.raises(InputError, match="no declaration; add one with .*declare_policy"):
+    with pytest.raises(InputError, match=r"no declaration; add one with .*declare_policy"):
         tactree.load("level_platform", settings={"model": bare})
 
 

@@ -84,7 +84,7 @@ class Observer:
     def _of_the_tool(self, wanted: Observation) -> _Source:
         arm, axes = self._body.arm, indices(wanted.axes)
 
-        def vector() -> ArrayLike:
+        def vector() -> Array:
             match wanted.of:
                 case "offset":
                     return arm.state.position - self._start.position
@@ -136,5 +136,5 @@ class _Channel:
         return np.concatenate(list(self._past)[:: self._stride])
 
     def _reading(self) -> Array:
-        values = self._scale * np.ravel(self._read())
+        values: Array = self._scale * np.ravel(self._read())
         return values if self._mix is None else self._mix @ values

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tactree.cells.mapping import Mapped
 from tactree.cells.mechanism import Mechanism
+from tactree.cells.pressing import Pressed
 from tactree.cells.rolling import Rolled
 from tactree.cells.sorting import Sorted
 from tactree.core.geometry import Pose
@@ -118,6 +119,7 @@ class Goal:
     unbent: Unbent | None = None
     sorted: Sorted | None = None
     mapped: Mapped | None = None
+    pressed: Pressed | None = None
     each: Each | None = None
     gentle: Positive[Force] | None = None
     """The most that the force may be, unless a held part is well inside a press fit's hole."""

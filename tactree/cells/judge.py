@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, cast
 from tactree.cells.each import faults_of_each
 from tactree.cells.goals import Clear, Each, Goal, Inside, JointAt, Near, Secure, Unbent, Whenever
 from tactree.cells.mechanism import LOADS
+from tactree.cells.pressing import Pressed, PressWitness
 from tactree.cells.witnesses import ContactWitness, SignalWitness, Witness, followed
 from tactree.core import units
 from tactree.core.quantities import ANGLE, FORCE, LENGTH
@@ -31,6 +32,7 @@ _DIMENSIONS = {
     "roll_error": ANGLE,
     "peak_grip": FORCE,
     "search_force": FORCE,
+    "force_error": FORCE,
     **LOADS,
 }
 
@@ -66,6 +68,8 @@ def summon(goal: Goal, robot: SimulatedRobot) -> list[Witness]:
     return [
         ContactWitness(subject, robot)
         if isinstance(subject, str)
+        else PressWitness(subject, robot.world)
+        if isinstance(subject, Pressed)
         else SignalWitness(subject, robot, lambda inner: _Examiner(robot, (), {}).faults(inner))
         for subject in followed(goal)
     ]
@@ -115,6 +119,7 @@ class _Examiner:
         faults += self.each(goal.each) if goal.each else []
         faults += self.gentle(goal.gentle) if goal.gentle else []
         faults += self.witnessed(goal.whenever) if goal.whenever else []
+        faults += self.witnessed(goal.pressed) if goal.pressed else []
         faults += self.witnessed(goal.untouched) if goal.untouched else []
         faults += self.damage(goal.damage) if goal.damage else []
         return faults
@@ -193,11 +198,13 @@ class _Examiner:
             return []
         return [f"outside any press fit the force reached {force:.1f} N, over {most:g} N"]
 
-    def witnessed(self, subject: Whenever | str) -> list[str]:
+    def witnessed(self, subject: Whenever | Pressed | str) -> list[str]:
         witnesses = cast("Sequence[Witness]", self._witnesses)
         witness = next(one for one in witnesses if one.follows(subject))
         if isinstance(witness, SignalWitness):
             self.metrics[f"{witness.goal.signal}.rises"] = witness.rises
+        if isinstance(witness, PressWitness) and (error := witness.error()) is not None:
+            self.metrics[f"{witness.goal.part}.force_error"] = error
         return witness.faults()
 
     def damage(self, most: float) -> list[str]:

@@ -193,6 +193,9 @@ class GoalChecker:
         if goal.mapped:
             place = place_of(node, "mapped", "of")
             self._among(goal.mapped.of, "surface", self._named(Terrain), place)
+        if goal.pressed:
+            self._body(goal.pressed.part, place_of(node, "pressed", "part"))
+            self._among(goal.pressed.arm, "arm", self._arms, place_of(node, "pressed", "arm"))
         if goal.untouched is not None:
             self._body(goal.untouched, place_of(node, "untouched"))
         if goal.whenever:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from tactree.cells.goals import Goal, Whenever
+from tactree.cells.pressing import Pressed, PressWitness
 from tactree.hal.signals import Signals
 
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ _LOOK_EVERY = 10
 """Ticks between two examinations while a signal stays high. Measuring gaps is slow."""
 
 
-def followed(goal: Goal) -> Iterator[Whenever | str]:
-    """Every `whenever`, and every object that must stay `untouched`."""
-    yield from filter(None, (goal.whenever, goal.untouched))
+def followed(goal: Goal) -> Iterator[Whenever | Pressed | str]:
+    """Every `whenever` and `pressed`, and every object that must stay `untouched`."""
+    yield from filter(None, (goal.whenever, goal.pressed, goal.untouched))
     for inner in (*goal.all, *goal.any, *([goal.whenever.holds] if goal.whenever else [])):
         yield from followed(inner)
 
@@ -80,4 +81,4 @@ class ContactWitness:
         return self._faults
 
 
-Witness: TypeAlias = SignalWitness | ContactWitness
+Witness: TypeAlias = SignalWitness | ContactWitness | PressWitness

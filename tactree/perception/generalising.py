@@ -18,7 +18,8 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
 from tactree.hal.arm import AXES, STIFFNESS
-from tactree.perception.motion_model import LearnedPath, Phase, Track
+from tactree.perception.motion_model import WRENCH, LearnedPath, Phase, Track
+from tactree.perception.retargeting import detour, diverted
 from tactree.perception.strokes import Stroke, strokes_of
 
 TARGET, TOOL = slice(0, 7), slice(7, 14)
@@ -27,6 +28,8 @@ SPRINGS, FORCES, SPREAD = slice(14, 20), slice(20, 26), slice(26, 32)
 """Six stiffnesses; the least and the most force that is due along x, y and z; six deviations."""
 GIVE = slice(32, 35)
 """How far the felt force would hold a tool at rest from its target. A moving one also trails it."""
+TRACE, COUPLING = slice(35, 41), slice(41, 47)
+"""The wrench that the demonstrations felt, and the weights on a difference from it."""
 
 _TELLING = np.array((0.002,) * 3 + (radians(2),) * 3)
 """m and rad. Where the demonstrations spread by this much, a softened spring is half as stiff."""
@@ -50,8 +53,11 @@ class Leg(NamedTuple):
     """Whether this only leads to where the next leg begins. Its `stroke` is how they stand."""
 
 
-def generalise(phase: Phase, at: Pose | None, upright: Pose) -> list[Leg]:
-    """The motion for an object `at` a pose. A path with no orientation gets that of `upright`."""
+def generalise(phase: Phase, at: Pose | None, upright: Pose, goal: Pose | None = None) -> list[Leg]:
+    """The motion for an object `at` a pose. A path with no orientation gets that of `upright`.
+
+    With a `goal`, the tool ends there instead.
+    """
     weights, bulge = np.ones(1), np.zeros(1, complex)
     if at is not None and (region := region_of(phase)):
         weights, bulge = region.weights(at), region.bulge(at)
@@ -67,6 +73,14 @@ def generalise(phase: Phase, at: Pose | None, upright: Pose) -> list[Leg]:
         tables[index] = between(tables[index], samples)
     rows = _blend(np.array(tables), weights, bulge)
     rows[:, FORCES] = _due(rows[:, FORCES][:, :3], period)
+    if phase.coupling is not None:
+        rows[:, COUPLING] = between(
+            phase.coupling, np.linspace(0, len(phase.coupling) - 1, last + 1)
+        )
+    if goal is not None:
+        aside = detour(rows[:, TOOL], goal)
+        for columns in (TARGET, TOOL):
+            rows[:, columns] = diverted(rows[:, columns], aside)
     return [
         Leg(rows[first : end + 1], period, strokes[index] if strokes else None)
         for index, (first, end) in enumerate(pairwise(knots))
@@ -117,10 +131,11 @@ def _table(path: LearnedPath, upright: Pose) -> Array:
         turns = upright.quaternion if track.quaternions is None else track.quaternions
         return np.hstack((track.positions, np.broadcast_to(turns, (len(track.positions), 4))))
 
-    rows, springs = np.zeros((len(path.tool.positions), GIVE.stop)), _springs(path.channels)
+    rows, springs = np.zeros((len(path.tool.positions), COUPLING.stop)), _springs(path.channels)
     rows[:, TARGET] = rows[:, TOOL] = poses(path.tool)
     rows[:, SPRINGS] = STIFFNESS
-    felt = np.array([path.channels.get(f"f{axis}", np.zeros(len(rows))) for axis in "xyz"]).T
+    rows[:, TRACE] = np.array([path.channels.get(name, np.zeros(len(rows))) for name in WRENCH]).T
+    felt = rows[:, TRACE][:, :3]
     if path.leader is not None and springs is not None:
         rows[:, TARGET], rows[:, SPRINGS] = poses(path.leader), springs
         if not felt.any():

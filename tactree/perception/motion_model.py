@@ -1,6 +1,7 @@
 """A learned motion: for each phase, one path for each pose at which the object was shown.
 
-The file is NPZ, with a JSON description under `tactree`. Playing it needs only NumPy.
+The file is NPZ, with a JSON description under `tactree`. Playing it needs only NumPy. Of a track
+that a primitive draws, it holds the primitive alone.
 """
 
 from __future__ import annotations
@@ -14,10 +15,16 @@ from typing import Any
 import numpy as np
 
 from tactree.core.errors import Place
+from tactree.core.geometry import frozen
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.perception.models import load_arrays, save_arrays
+from tactree.perception.primitive import MOST_BASIS, MOST_SAMPLES, Primitive
 
+WRENCH = ("fx", "fy", "fz", "tx", "ty", "tz")
+"""The channels that hold the sensor's trace."""
+MOST_COUPLING = 25.0
+"""1/s. With a greater weight, the force on a rigid surface would ring."""
 _SHAPES = {"positions": (3,), "quaternions": (4,), "covariance": (6, 6)}
 
 
@@ -28,6 +35,13 @@ class Track:
     positions: Array
     quaternions: Array | None = None
     """(samples, 4): w, x, y, z, with no change of sign. None if no orientation was recorded."""
+    primitive: Primitive | None = None
+    """That which it is a roll-out of."""
+
+    @classmethod
+    def rolled_out(cls, primitive: Primitive, samples: int) -> Track:
+        path = frozen(primitive.roll_out(samples))
+        return cls(path[:, :3], path[:, 3:] if path.shape[1] > 3 else None, primitive)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +68,11 @@ class Phase:
     """Even, from zero. At one of these, every path is at the same stage of the work."""
     objects: Array | None = None
     """(paths, 4): the object's x, y, z and yaw for each path. None if it was not recorded."""
+    coupling: Array | None = None
+    """(stages, 6), in 1/s: how fast each axis gives way to a difference from the sensor's trace.
+
+    The stages are spread evenly over the phase. Only primitives have these weights.
+    """
 
     @property
     def duration(self) -> float:
@@ -115,22 +134,30 @@ def _arrays(phase: Phase) -> dict[str, Array]:
     ]
     names = [name for name, value in rows[0].items() if value is not None]
     arrays = {name: np.array([row[name] for row in rows]) for name in names}
-    objects = {} if phase.objects is None else {"objects": phase.objects}
-    return {"times": phase.times, **objects, **arrays}
+    shared = {"times": phase.times, "objects": phase.objects, "coupling": phase.coupling}
+    return {name: array for name, array in shared.items() if array is not None} | arrays
 
 
 def _parts(prefix: str, track: Track | None) -> dict[str, Array | None]:
-    return {prefix + name: part for name, part in vars(track).items()} if track else {}
+    parts = vars(track.primitive or track) if track else {}
+    return {prefix + name: part for name, part in parts.items()}
 
 
 def _phase(stored: Mapping[str, Array]) -> Phase:
     arrays = {name: array.astype(float) for name, array in stored.items()}
     _require(all(np.isfinite(array).all() for array in arrays.values()))
     times, objects = arrays.pop("times"), arrays.pop("objects", None)
-    counts = arrays.pop("demonstrations")
+    counts, coupling = arrays.pop("demonstrations"), arrays.pop("coupling", None)
     _require(len(counts) > 0 and len(times) > 1 and times[0] == 0 and np.diff(times).min() > 0)
     _require(objects is None or objects.shape == (len(counts), 4))
+    if coupling is not None:
+        _require(
+            coupling.shape[1:] == (6,) and 0 <= coupling.min() <= coupling.max() <= MOST_COUPLING
+        )
     for name, array in arrays.items():
+        if name.endswith(("/start", "/goal", "/weights")):
+            _require(len(array) == len(counts) and array.shape[-1] in (3, 7))
+            continue
         each = () if name.startswith("channels/") else _SHAPES[name.rpartition("/")[2]]
         _require(array.shape == (len(counts), len(times), *each))
         _require(each != (4,) or np.allclose(np.linalg.norm(array, axis=-1), 1))
@@ -138,10 +165,19 @@ def _phase(stored: Mapping[str, Array]) -> Phase:
     paths = []
     for index, count in enumerate(counts):
         own = {name: array[index] for name, array in arrays.items()}
-        tool, leader = Track(**_under("tool/", own)), _under("leader/", own)
-        parts = Track(**leader) if leader else None, own["covariance"], _under("channels/", own)
-        paths.append(LearnedPath(tool, *parts, int(count)))
-    return Phase(tuple(paths), times, objects)
+        tool, leader = _under("tool/", own), _under("leader/", own)
+        tracks = _track(tool, len(times)), _track(leader, len(times)) if leader else None
+        paths.append(LearnedPath(*tracks, own["covariance"], _under("channels/", own), int(count)))
+    return Phase(tuple(paths), times, objects, coupling)
+
+
+def _track(parts: Mapping[str, Array], samples: int) -> Track:
+    if "weights" not in parts:
+        return Track(parts["positions"], parts.get("quaternions"))
+    _require(len(parts["weights"]) <= MOST_BASIS and samples <= MOST_SAMPLES)
+    track = Track.rolled_out(Primitive(**parts), samples)
+    _require(track.quaternions is None or np.isfinite(track.quaternions).all())
+    return track
 
 
 def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

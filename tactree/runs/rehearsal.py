@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tactree.cells.cell import Cell
+from tactree.cells.pressing import Pressed
+from tactree.cells.witnesses import followed
 from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake
 from tactree.hal.camera_spec import CameraSpec
@@ -51,6 +53,9 @@ def on_simulator(cell: Cell) -> Cell:
     if joints := cell.goal and cell.goal.worked:
         cause = f"a rehearsal cannot follow the true loads on {joints[0]}"
         problems.add(_place(cell), f'{cause}; extend the cell with "joint" in place of "mechanism"')
+    if cell.goal and any(isinstance(subject, Pressed) for subject in followed(cell.goal)):
+        cause = "a rehearsal cannot follow the true force on a surface"
+        problems.add(_place(cell), f'{cause}; extend the cell without "pressed"')
     if not cell.rig.limbs:
         problems.add(_place(cell), "there is no Franka to rehearse with; add an arm of type fr3")
     problems.raise_any()

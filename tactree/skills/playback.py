@@ -15,8 +15,10 @@ from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper
 from tactree.perception.motion_model import Phase, load_motion
 from tactree.skills.bad_models import refusing_bad_model
+from tactree.skills.correction import SHIFT, TURN, Correction
 from tactree.skills.model import background, skill
 from tactree.skills.motion import COLLISION
+from tactree.skills.paths import refuse_pose
 
 _TURN_TOLERANCE = math.radians(5)
 _FAILS = ["out_of_range", "unreachable", "blocked", "bad_model", "over_limit"]
@@ -56,6 +58,7 @@ async def play_trajectory(
     model: Path,
     phase: str | None = None,
     at: Pose | None = None,
+    goal: Pose | None = None,
     rate: Annotated[float, Range(min=0.01, max=100)] = 1.0,
     soften: bool = False,
     resume: bool | None = None,
@@ -65,16 +68,21 @@ async def play_trajectory(
     turn_tolerance: Positive[Angle] = _TURN_TOLERANCE,
     margin: Positive[Length] = MARGIN,
     turn_margin: Positive[Angle] = TURN_MARGIN,
+    correction: Annotated[Length, Range(above=0, max=0.05)] = SHIFT,
+    turn_correction: Annotated[Angle, Range(above=0, max=math.radians(30))] = TURN,
 ) -> Pose:
     """Play a learned motion with the gripper, and return where the tool came to rest.
 
     The tool first goes to the motion's start along a straight line. A teleoperated motion is
     played as the leader's path through the demonstrated stiffness, which reproduces its forces.
+    A primitive with a learned coupling is corrected by the difference from the wrench that its
+    demonstration felt, so `tare` first.
 
     Args:
         model: One from `tactree learn motion`.
         phase: Which of its phases. By default, all in turn.
         at: Where the object stands, if the motion was demonstrated at several of its poses.
+        goal: Where the tool should end, if not where it did in the demonstration.
         rate: How many times as fast as demonstrated. It slows down wherever the limits ask. Above
             40 mm/s, a rigid obstacle is struck with over 40 N.
         soften: Whether to be softer where the demonstrations vary.
@@ -87,14 +95,24 @@ async def play_trajectory(
         turn_tolerance: The same for its orientation.
         margin: How far outside the demonstrated region `at` may lie.
         turn_margin: The same for its yaw.
+        correction: How far the coupling may move the tool off the path.
+        turn_correction: How far it may turn it.
     """
     from tactree.skills import player, programme
 
     phases = await background(_phases, model, phase)
     _refuse_no_pose(model, phase, at)
-    title, start = (model, phase, at, soften), arm.state.pose
+    title, start = (model, phase, at, goal, soften), arm.state.pose
+    if goal is not None:
+        refuse_pose(arm, start, goal)
+    touch = None
+    if any(each.coupling is not None for each in phases.values()):
+        touch = Correction(arm, model, phases, correction, turn_correction)
     if not (legs := programme.resumed(arm, title, resume)):
-        legs = await background(programme.compose, phases, at, (margin, turn_margin), start, soften)
+        margins = margin, turn_margin
+        legs = await background(programme.compose, phases, at, margins, start, soften, goal)
+    elif touch:
+        touch.resume(programme.BOOKMARKS[arm].offset)
     bounds = player.Bounds(force, tolerance, turn_tolerance)
-    await player.Player(arm, gripper, grip, bounds).play(legs, rate, title)
+    await player.Player(arm, gripper, grip, bounds, touch).play(legs, rate, title)
     return arm.state.pose

@@ -13,10 +13,12 @@ from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.hal.envelope import Jaws
 from tactree.perception.generalising import (
+    COUPLING,
     FORCES,
     SPRINGS,
     TARGET,
     TOOL,
+    TRACE,
     Leg,
     between,
     matrices,
@@ -52,6 +54,8 @@ class Ticks(NamedTuple):
     """How far from there it may be."""
     forces: Array
     """The least and the most that the demonstrations felt at about this point."""
+    trace: Array
+    coupling: Array
 
 
 def entry(start: Array, leg: Leg, stance: Stroke | None) -> Leg:
@@ -99,7 +103,13 @@ def plan(arm: Arm, joints: Array, jaws: Jaws, legs: list[Leg], rate: float) -> l
         points = rows[:, TOOL][:, :3]
         steps = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1)
         leeways = _STRAY + np.convolve(steps, np.ones(_TRAILING))[: len(steps)]
-        expected = points.tolist(), leeways.tolist(), rows[:, FORCES]
+        expected = (
+            points.tolist(),
+            leeways.tolist(),
+            rows[:, FORCES],
+            rows[:, TRACE],
+            rows[:, COUPLING],
+        )
         planned.append(Ticks(samples, matrices(rows[:, TARGET]), rows[:, SPRINGS], *expected))
     return planned
 

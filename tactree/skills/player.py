@@ -4,6 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
+import numpy as np
+
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
@@ -12,6 +14,7 @@ from tactree.hal.envelope import Jaws
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.generalising import FORCES, GIVE, TARGET, TOOL, Leg, matrices
 from tactree.perception.strokes import Stroke
+from tactree.skills.correction import Correction
 from tactree.skills.grasping import close_gripper, open_gripper, refuse_grip
 from tactree.skills.model import UNAVAILABLE, background, tick
 from tactree.skills.motion import SPEED, Guard, at_rest, plan_line, where
@@ -41,10 +44,16 @@ class Player:
     """One playback."""
 
     def __init__(
-        self, arm: Arm, gripper: Gripper | None, grip: float | None, bounds: Bounds
+        self,
+        arm: Arm,
+        gripper: Gripper | None,
+        grip: float | None,
+        bounds: Bounds,
+        correction: Correction | None = None,
     ) -> None:
         self._arm, self._gripper, self._grip, self._bounds = arm, gripper, grip, bounds
         self._guard = Guard(arm, bounds.force)
+        self._correction = correction
         self._carrying = False
         self._sample: float | None = None
         """How far along the present leg it has come. None until the leg's stroke is over."""
@@ -60,35 +69,47 @@ class Player:
             self._sample = None
             try:
                 await self._ready_fingers(leg, legs[index + 1 :])
-                await self._follow(ticks)
+                await self._follow(ticks, feeling=not leg.entry)
                 if not leg.entry or legs[index + 1].stroke:
-                    await self._arrive(leg)
+                    await self._arrive(leg, ticks)
             except GeneratorExit:
-                BOOKMARKS[arm] = Bookmark(title, arm.state.pose, *self._left(legs[index:]))
+                offset = self._correction.offset if self._correction else np.zeros(6)
+                BOOKMARKS[arm] = Bookmark(title, arm.state.pose, *self._left(legs[index:]), offset)
                 raise
 
     def step(self, ticks: Ticks, index: int) -> None:
         """One tick's work: see that all is well, and set the next target."""
         self._watch(ticks.forces[index])
-        off = math.dist(self._arm.state.position.tolist(), ticks.positions[index])
+        position, target = self._arm.state.position, Pose.from_matrix(ticks.targets[index])
+        if correction := self._correction:
+            position, target = position - correction.offset[:3], correction.checked(target)
+        off = math.dist(position.tolist(), ticks.positions[index])
         if off > ticks.leeways[index]:
             place = where(self._arm.state.pose)
             raise Failure("blocked", f"the tool is {off * 1e3:.0f} mm off the path, at {place}")
-        self._arm.track(Pose.from_matrix(ticks.targets[index]), stiffness=ticks.springs[index])
+        self._arm.track(target, stiffness=ticks.springs[index])
 
-    async def _follow(self, ticks: Ticks) -> None:
+    async def _follow(self, ticks: Ticks, feeling: bool) -> None:
         """A late tick slows the motion; skipping ahead to catch up would jolt it."""
         for index, self._sample in enumerate(ticks.samples.tolist()):
             self.step(ticks, index)
             await tick()
+            if feeling:
+                self._feel(ticks, index)
 
-    async def _arrive(self, leg: Leg) -> None:
+    def _feel(self, ticks: Ticks, index: int) -> None:
+        if self._correction:
+            self._correction.feel(ticks.trace[index], ticks.coupling[index], ticks.springs[index])
+
+    async def _arrive(self, leg: Leg, ticks: Ticks) -> None:
         arm, goal, bounds, waited = self._arm, _end(leg), self._bounds, 0.0
         # A demonstration may end on the move. Then the tool goes on to where it would have stopped.
         rest = leg.rows[-1, TARGET][:3] + leg.rows[-1, GIVE]
         while True:
             self._watch(leg.rows[-1, FORCES])
-            pose = arm.state.pose
+            pose, correction = arm.state.pose, self._correction
+            if correction and (correction.touching or leg.entry):
+                pose = correction.undone(pose)  # A contact ends where the surface is now.
             short = min(pose.distance_to(goal), math.dist(pose.position, rest))
             askew = pose.angle_to(goal)
             if short < bounds.tolerance and askew < bounds.turn_tolerance and at_rest(arm):
@@ -97,6 +118,9 @@ class Player:
                 off = f"{short * 1e3:.1f} mm and {math.degrees(askew):.1f}°"
                 raise Failure("blocked", f"the tool stopped {off} from {where(goal)}")
             waited += await tick()
+            if correction and not leg.entry:
+                self._feel(ticks, -1)
+                self.step(ticks, -1)
 
     def _watch(self, due: Array) -> None:
         self._guard(due)

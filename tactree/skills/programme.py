@@ -7,10 +7,12 @@ from weakref import WeakKeyDictionary
 
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
+from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.perception.generalising import Leg, generalise, region_of, softened
 from tactree.perception.motion_model import Phase
 from tactree.perception.strokes import Stroke
+from tactree.skills.correction import moved
 from tactree.skills.motion import where
 from tactree.skills.playback_plan import entry, standing
 
@@ -27,6 +29,8 @@ class Bookmark(NamedTuple):
     stance: Stroke | None
     """How the fingers must stand for it to go on."""
     legs: list[Leg]
+    offset: Array
+    """How far touch had corrected it."""
 
 
 BOOKMARKS: WeakKeyDictionary[Arm, Bookmark] = WeakKeyDictionary()
@@ -39,15 +43,20 @@ def compose(
     margins: tuple[float, float],
     start: Pose,
     soften: bool,
+    goal: Pose | None = None,
 ) -> list[Leg]:
-    """The phases in turn, each with its entry. Fails if any was not demonstrated near `at`."""
+    """The phases in turn, each with its entry. Fails if any was not demonstrated near `at`.
+
+    The last one ends at `goal`, if there is one.
+    """
     legs: list[Leg] = []
     for name, phase in phases.items():
         region = region_of(phase)
         if at is not None and region and (objection := region.objection(at, *margins)):
             there = f"an object at {where(at)} and {round(degrees(at.yaw))}°"
             raise Failure("out_of_range", f'"{name}" cannot serve {there}: {objection}')
-        first, *rest = (softened(leg) if soften else leg for leg in generalise(phase, at, start))
+        own = generalise(phase, at, start, goal if name == list(phases)[-1] else None)
+        first, *rest = map(softened, own) if soften else own
         origin = legs[-1].rows[-1] if legs else standing(start, first)
         legs += [entry(origin, first, first.stroke), first._replace(stroke=None), *rest]
     return legs
@@ -60,5 +69,6 @@ def resumed(arm: Arm, title: Hashable, resume: bool | None) -> list[Leg]:
         return []
     if not (pose.distance_to(bookmark.pose) < _NEAR_HALT if resume is None else resume):
         return []
-    first = bookmark.legs[0]
+    # The correction goes on from where it was, so the way back starts without it.
+    first, pose = bookmark.legs[0], moved(pose, -bookmark.offset)
     return [entry(standing(pose, first), first, bookmark.stance), *bookmark.legs]

@@ -2,9 +2,10 @@
 
 import typer
 
-from tactree.cli.learn import grasp, insertion, material, motion, policy, slip
+from tactree.cli.learn import coupling, grasp, insertion, material, motion, policy, slip
 
 app = typer.Typer(help="Train a model for a skill.", rich_markup_mode=None)
+app.command("coupling")(coupling.command)
 app.command("grasp")(grasp.command)
 app.command("insertion")(insertion.command)
 app.command("material")(material.command)

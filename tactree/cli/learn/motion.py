@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -25,6 +25,10 @@ def command(
     out: Annotated[
         Path, typer.Option("--out", metavar="MODEL", help="A new file, such as pack.npz.")
     ],
+    kind: Annotated[
+        Literal["gmr", "dmp"],
+        typer.Option(help="Mixture regression, or a movement primitive that touch can correct."),
+    ] = "gmr",
     export: Annotated[
         Path | None, typer.Option(metavar="PATH.csv", help="Also write the path, even in time.")
     ] = None,
@@ -47,7 +51,7 @@ def command(
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="For the start of K-means.")] = 0,
     json: options.Json = False,
 ) -> Exit:
-    """Learn a motion from demonstrations, by Gaussian mixture regression."""
+    """Learn a motion from demonstrations."""
     if plot and plot.suffix.lower() not in PICTURES:
         raise typer.BadParameter(f"end its name with {' or '.join(PICTURES)}", param_hint="--plot")
     hertz = parse_rate(rate)
@@ -56,7 +60,7 @@ def command(
     from tactree.learning.motion import training
     from tactree.learning.motion.demonstrations import read_demonstrations
 
-    recipe = training.Recipe(components, align, seed)
+    recipe = training.Recipe(components, align, seed, kind)
     for folder in folders:
         for file in sorted(folder.rglob("*.csv.unfinished")):
             cure = "take its ending off to learn from it"
@@ -106,6 +110,7 @@ def _claim(outputs: dict[str, Path | None]) -> None:
 
 def _notes(demonstrations: "list[Demonstration]", model: "MotionModel") -> list[str]:
     from tactree.perception.generalising import region_of
+    from tactree.perception.motion_model import WRENCH
 
     notes = [note for each in demonstrations for note in each.notes]
     for name, phase in model.phases.items():
@@ -114,6 +119,8 @@ def _notes(demonstrations: "list[Demonstration]", model: "MotionModel") -> list[
         for fit in model.about["training"]["fits"][name]:
             cure = "leave it out unless that is meant"
             notes += [f"{file} lies far from the others; {cure}." for file in fit["strays"]]
+        if phase.coupling is not None and not set(WRENCH[:3]) <= set(phase.paths[0].channels):
+            notes.append(f"In {name}, touch can correct nothing without the columns fx, fy and fz.")
     if "synthetic" in model.about["training"]["sources"]:
         notes.append("This was learned from synthetic demonstrations.")
     return list(dict.fromkeys(notes))
@@ -133,6 +140,7 @@ def _phases(model: "MotionModel") -> dict[str, Any]:
 def _report(model: "MotionModel") -> None:
     from math import degrees
 
+    piece = "basis function" if model.about["method"] == "dmp" else "component"
     for name, phase in _phases(model).items():
         say(f"{name}: {phase['seconds']:.2f} s")
         for index, fit in enumerate(phase["paths"]):
@@ -142,5 +150,5 @@ def _report(model: "MotionModel") -> None:
                 where = f"pose {index + 1} ({x * 1e3:.0f}, {y * 1e3:.0f} mm, {degrees(yaw):.0f}°): "
             shown = count(fit["demonstrations"], "demonstration")
             spread, error = fit["spread"] * 1e3, fit["error"] * 1e3
-            learned = f"{count(fit['components'], 'component')}, {error:.2f} mm off their mean"
+            learned = f"{count(fit['components'], piece)}, {error:.2f} mm off their mean"
             say(f"  {where}{shown} spread by {spread:.1f} mm; {learned}")

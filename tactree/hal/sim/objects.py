@@ -139,9 +139,13 @@ class Box(Placed):
     type: Literal["box"] = "box"
     size: Position
     mass: Between[Positive[Mass]] | None = None
+    stroked: bool = False
+    """For a fixed one that a probe or a finger slides along. Otherwise MuJoCo makes those hop."""
 
     def __post_init__(self) -> None:
         _refuse_flat(self.size)
+        if self.stroked and self.mass:
+            raise ValueError("only a fixed box can be stroked; remove stroked or mass")
 
 
 @dataclass(frozen=True, kw_only=True)

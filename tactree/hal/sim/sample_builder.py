@@ -3,7 +3,6 @@
 Nothing here makes a signal. What the arm feels comes from its tip's contacts with these shapes.
 """
 
-from itertools import product
 from math import sqrt
 
 import mujoco
@@ -13,6 +12,7 @@ from tactree.core.chance import Dice
 from tactree.hal.sim.arm_builder import placement
 from tactree.hal.sim.contacts import RIGID
 from tactree.hal.sim.objects import Sample
+from tactree.hal.sim.sliding import let_tips_slide
 
 _HALF = np.array((0.03, 0.015, 0.003))
 """m. Half of the plate, whose top is the sample's origin."""
@@ -26,9 +26,6 @@ _DAMPING = 0.3
 """Of the plate on its spring, as a share of the critical one."""
 _RAIL_FRICTION, _RAIL_DAMPING = 2.0, 5.0
 """N and N·s/m. The carriage stops where a push ends."""
-_SLIDING = {**RIGID, "solimp": (0.97, 0.97, 1, 0.5, 2), "solreffriction": (0, -15)}
-"""MuJoCo lifts a sliding contact in proportion to its friction's damping. With the usual one, a tip
-hops 100 times a second, higher than the ridges. This one creeps at a few mm/s instead."""
 _BOX = mujoco.mjtGeom.mjGEOM_BOX
 _COLOUR, _FRAME = (0.75, 0.55, 0.35, 1), (0.45, 0.5, 0.58, 1)
 
@@ -62,10 +59,4 @@ def add_sample(spec: mujoco.MjSpec, name: str, sample: Sample, dice: Dice) -> No
         ridge = {"size": (_RIDGE, 0, 0), "fromto": (x, -y, z, x, y, z), "mass": 0}
         shapes.append({"type": mujoco.mjtGeom.mjGEOM_CAPSULE, **ridge})
     geoms = [plate.add_geom(**shape, rgba=_COLOUR, **RIGID) for shape in shapes]
-    hands = [body for body in spec.bodies if body.name.endswith("/hand")]
-    tips = [geom for hand in hands for geom in hand.find_all("geom") if geom.contype]
-    for number, geom in enumerate([*tips, *geoms]):
-        geom.name = geom.name or f"{name}/contact {number}"
-    for tip, geom in product(tips, geoms):
-        friction = (piece.friction, piece.friction, 0, 0, 0)
-        spec.add_pair(geomname1=tip.name, geomname2=geom.name, friction=friction, **_SLIDING)
+    let_tips_slide(spec, name, geoms, piece.friction)

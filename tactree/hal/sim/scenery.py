@@ -30,6 +30,7 @@ from tactree.hal.sim.objects import (
 )
 from tactree.hal.sim.press_fit import add_press_fit
 from tactree.hal.sim.sample_builder import add_sample
+from tactree.hal.sim.sliding import let_tips_slide
 from tactree.hal.sim.terrain import add_terrain
 
 _SIDES = {"triangle": 3, "square": 4, "pentagon": 5, "hexagon": 6, "round": 24}
@@ -84,7 +85,9 @@ def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Di
         return
     solid = _box(thing) if isinstance(thing, Box) else _prism(spec, name, thing)
     if thing.mass is None:
-        body.add_geom(**solid, rgba=_FIXTURE, **RIGID)
+        geom = body.add_geom(**solid, rgba=_FIXTURE, **RIGID)
+        if isinstance(thing, Box) and thing.stroked:
+            let_tips_slide(spec, name, [geom], spec.default.geom.friction[0])
     else:
         joint = body.add_freejoint()
         if isinstance(thing, Peg) and thing.size < _PAD_WIDTH:

@@ -1,4 +1,4 @@
-"""From aligned demonstrations at one pose of the object to one path, by GMR."""
+"""From aligned demonstrations at one pose of the object to one path: by GMR, or a primitive."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from tactree.core.quantities import Array
 from tactree.learning.motion import mixture, orientations
 from tactree.learning.motion.demonstrations import Demonstration
 from tactree.learning.motion.orientations import LEVER
-from tactree.perception.motion_model import LearnedPath, Track
+from tactree.perception.motion_model import WRENCH, LearnedPath, Track
+from tactree.perception.primitive import MOST_BASIS, MOST_SAMPLES, Primitive
 
 MAX_COMPONENTS = 200
 _USUAL, _MORE = (3, 5, 8, 12, 16, 20), (30, 45, 70, 110, MAX_COMPONENTS)
@@ -29,7 +30,8 @@ _OPPOSED = np.radians(120)
 """So far from the others, a demonstration turns another way, and a mean would be like none."""
 _USUAL_SPREAD = 0.003
 """m. A demonstration is a stray at five times this, or five times the median if that is more."""
-_WRENCH = ("fx", "fy", "fz", "tx", "ty", "tz")
+_BASIS_RATE, _FEWEST_BASIS = 10, 20
+"""Basis functions of a primitive: a second, and in all."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,30 @@ def regress(
     return path, Fit(len(group), len(model), error, _rms(offsets[..., :3]), _strays(group))
 
 
+def imitate(group: Sequence[Demonstration], size: int | None) -> tuple[LearnedPath, Fit]:
+    """A primitive with `size` basis functions for the mean of the tool, and one for the leader."""
+    first = group[0]
+    if len(first.times) > MOST_SAMPLES:
+        cause = f"phase {quoted(first.phase)} lasts {first.times[-1]:.0f} s"
+        cure = "split it into phases, or use --kind gmr"
+        raise mistake(Place(first.file), f"{cause}, and a primitive may last 120 s; {cure}")
+    size = size or int(np.clip(_BASIS_RATE * first.times[-1], _FEWEST_BASIS, MOST_BASIS))
+    bundles = [_bundle(group, index) for index in range(len(first.tracks))]
+    tool, *leader = (_imitation(bundle.centre, size) for bundle in bundles)
+    offsets = bundles[0].offsets / np.repeat([1, LEVER], 3)
+    covariance = offsets.transpose(1, 2, 0) @ offsets.transpose(1, 0, 2) / len(group)
+    path = LearnedPath(
+        tool, leader[0] if leader else None, covariance, _channels(group), len(group)
+    )
+    error = _rms(tool.positions - bundles[0].centre.positions)
+    return path, Fit(len(group), size, error, _rms(offsets[..., :3]), _strays(group))
+
+
+def _imitation(track: Track, size: int) -> Track:
+    path = np.hstack([part for part in (track.positions, track.quaternions) if part is not None])
+    return Track.rolled_out(Primitive.imitating(path, size), len(path))
+
+
 def _best_mixture(
     at: Array, mean: Array, spread: Array, doubt: float, duration: float, seed: int
 ) -> mixture.Mixture:
@@ -144,7 +170,7 @@ def _channels(group: Sequence[Demonstration]) -> dict[str, Array]:
     """Forces are averaged. Settings take the middle demonstration's value, so steps stay steps."""
     stacks = {name: np.array([each.channels[name] for each in group]) for name in group[0].channels}
     return {
-        name: stack.mean(axis=0) if name in _WRENCH else np.sort(stack, axis=0)[len(group) // 2]
+        name: stack.mean(axis=0) if name in WRENCH else np.sort(stack, axis=0)[len(group) // 2]
         for name, stack in stacks.items()
     }
 

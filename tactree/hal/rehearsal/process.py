@@ -8,8 +8,6 @@ from multiprocessing.connection import Connection
 from time import monotonic, sleep
 from typing import Any
 
-import mujoco
-
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort
 from tactree.core.geometry import norm
@@ -86,7 +84,7 @@ class Room:
         world = self._world
         for station in self.stations.values():
             station.body.actuate()
-        mujoco.mj_step(world.model, world.data)
+        world.step()
         self._cycle += 1
         if self._cycle % _REQUEST_CYCLES == 0 and world.data.warning.number[DIVERGED].any():
             raise Abort("simulation_unstable", "the physics diverged; do two objects overlap?")

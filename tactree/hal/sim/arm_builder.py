@@ -15,6 +15,8 @@ from tactree.hal.sim.contacts import PAD, RIGID
 FINGERS = ("left", "right")
 SPINDLE, DIRECT_DRIVE = {"armature": 0.5, "damping": 50.0}, {"armature": 0.15, "damping": 12.0}
 """kg and N·s/m that the drive adds to a finger: the Franka Hand's, and a force_gripper's."""
+PAD_SIZE = (0.0085, 0.004, 0.0085)
+"""m. Half a pad's width, thickness and length."""
 _BOX, _CAPSULE = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CAPSULE
 _CYLINDER = mujoco.mjtGeom.mjGEOM_CYLINDER
 _WHITE, _DARK, _BLUE = (0.93, 0.93, 0.95, 1), (0.15, 0.15, 0.17, 1), (0.25, 0.45, 0.7, 1)
@@ -111,7 +113,7 @@ def _add_finger(finger: mujoco.MjsBody, drive: dict[str, float], touch: dict[str
         solref_limit=RIGID["solref"],
         solimp_limit=RIGID["solimp"],
     )
-    pad = {"size": (0.0085, 0.004, 0.0085), "pos": (0, 0.004, HAND_LENGTH - _KNUCKLE)}
+    pad = {"size": PAD_SIZE, "pos": (0, PAD_SIZE[1], HAND_LENGTH - _KNUCKLE)}
     finger.add_geom(name=f"{finger.name}/pad", type=_BOX, **pad, rgba=_DARK, **PAD, **touch)
     bone = {"size": (0.0095, 0.006, 0.02), "pos": (0, 0.0105, 0.026)}
     finger.add_geom(type=_BOX, **bone, rgba=_WHITE, **RIGID, **touch)

@@ -59,8 +59,7 @@ class SimRobot(SimulatedRobot):
         self.step()
 
     def step(self) -> None:
-        model, data, arms, faulty = self.world.model, self.world.data, self._arms, None
-        skins = self.world.skins
+        arms, faulty = self._arms, None
         for arm in arms:
             arm.send()
         for gripper in self._grippers:
@@ -69,10 +68,7 @@ class SimRobot(SimulatedRobot):
             self.drivers.send()
         wires = [wire for arm in arms if (wire := arm.wire(self.arms))] if len(arms) > 1 else ()
         for _ in range(CYCLES):
-            if skins:
-                self.world.step_with_skins()
-            else:
-                mujoco.mj_step(model, data)
+            self.world.step()
             for arm in arms:
                 if arm.serve():
                     faulty = arm

@@ -9,6 +9,7 @@ import numpy as np
 
 from tactree.core.chance import Between, Dice
 from tactree.core.geometry import Pose
+from tactree.core.quantities import Array
 from tactree.hal.sim.arm_builder import placement
 from tactree.hal.sim.cartons import add_carton
 from tactree.hal.sim.contacts import PAD, RIGID
@@ -35,11 +36,6 @@ from tactree.hal.sim.terrain import add_terrain
 
 _SIDES = {"triangle": 3, "square": 4, "pentagon": 5, "hexagon": 6, "round": 24}
 """A round hole has 24 walls that each touch its circle, so its play is the circle's within 1%."""
-_PAD_WIDTH = 0.017
-"""m. A narrower peg's edges cross a pad's, and for one step MuJoCo may give the two a single
-contact. That is far rarer for a mesh than for a box."""
-_STEADYING = 3e-5
-"""kg·m² added to such a peg. Without it, the grip would spin the peg by 20° in that one step."""
 _POST = 0.8
 """A post's width as a share of its part's, so that it stays clear of the fingers."""
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
@@ -89,9 +85,7 @@ def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Di
         if isinstance(thing, Box) and thing.stroked:
             let_tips_slide(spec, name, [geom], spec.default.geom.friction[0])
     else:
-        joint = body.add_freejoint()
-        if isinstance(thing, Peg) and thing.size < _PAD_WIDTH:
-            joint.armature = _STEADYING
+        body.add_freejoint()
         body.add_geom(**solid, mass=dice.draw(f"{name}.mass", thing.mass), rgba=_PART, **RIGID)
 
 
@@ -156,23 +150,24 @@ def _polygon(shape: Shape, width: float) -> tuple[int, float, float]:
     return sides, apothem, width / 2 - apothem
 
 
+def outline(peg: Peg) -> Array:
+    """The corners of a flat-sided peg's underside, clockwise from above."""
+    sides, apothem, centre = _polygon(peg.shape, peg.size)
+    radius, angles = apothem / cos(pi / sides), np.arange(1, 2 * sides, 2) * pi / sides
+    return np.array([(radius * sin(angle), centre + radius * cos(angle), 0) for angle in angles])
+
+
 def _box(box: Box) -> dict[str, Any]:
     return {"type": _BOX, "size": box.size / 2, "pos": (0, 0, box.size[2] / 2)}
 
 
 def _prism(spec: mujoco.MjSpec, name: str, peg: Peg) -> dict[str, Any]:
     half, middle = peg.size / 2, (0, 0, peg.length / 2)
-    if peg.shape == "square" and peg.size >= _PAD_WIDTH:
+    if peg.shape == "square":
         return {"type": _BOX, "size": (half, half, middle[2]), "pos": middle}
     if peg.shape == "round":
         return {"type": _CYLINDER, "size": (half, middle[2], 0), "pos": middle}
-    sides, apothem, centre = _polygon(peg.shape, peg.size)
-    radius = apothem / cos(pi / sides)
-    corners = [
-        (radius * sin(angle), centre + radius * cos(angle), z)
-        for angle in np.arange(1, 2 * sides, 2) * pi / sides
-        for z in (0, peg.length)
-    ]
+    corners = [(x, y, z) for x, y, _ in outline(peg) for z in (0, peg.length)]
     spec.add_mesh(name=name, uservert=np.ravel(corners))
     return {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": name}
 

@@ -18,6 +18,7 @@ from tactree.hal.sim.cartons import Bends
 from tactree.hal.sim.grip import GripTruth
 from tactree.hal.sim.joint_loads import JointLoads
 from tactree.hal.sim.objects import Carton, Grip, OpenCarton, Scene
+from tactree.hal.sim.patches import Patches, narrow_pegs
 from tactree.hal.sim.scenery import add_object, set_grip_friction
 
 _FAR = 1.0
@@ -85,6 +86,8 @@ class World:
         self.model: mujoco.MjModel = spec.compile()
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         self.bends = Bends(self.model, self.data, scene.objects)
+        if grippers and (pegs := narrow_pegs(self)):
+            self.skins.append(Patches(self, pegs))
         for limb in rig.limbs:
             fingers = [FRANKA_HAND.max_width / 2] * len(FINGERS) if limb.gripper else []
             first, posture = self.model.joint(f"{limb.name}/joint1").id, [*limb.start, *fingers]
@@ -116,7 +119,10 @@ class World:
         gap = min(self._gap(finger, self.bodies(grip.part)) for finger in fingers)
         self.data.qpos[first + JOINTS : first + JOINTS + len(FINGERS)] -= gap + _DENT
 
-    def step_with_skins(self) -> None:
+    def step(self) -> None:
+        if not self.skins:
+            mujoco.mj_step(self.model, self.data)
+            return
         mujoco.mj_step1(self.model, self.data)
         for skin in self.skins:
             skin.before_solving()

@@ -30,7 +30,7 @@ objects:
     mass: 8 g
     vary: {x: 2 mm, y: 1 mm, yaw: 3 deg}
     chance: $filled
-    oversize: {chance: $oversize, by: {between: [0.5 mm, 1 mm]}}
+    oversize: {chance: $oversize, by: {between: [0.4 mm, 1 mm]}}
   sockets:
     type: hole
     at_each: $frames.sockets
@@ -54,4 +54,4 @@ goal:
         counted_in: binned
     - each: {of: connectors, that: absent, counted_in: empty}
   gentle: 25 N
-  damage: 75 N
+  damage: 65 N

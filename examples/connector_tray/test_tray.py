@@ -41,7 +41,7 @@ def test_moving_the_tray_changes_one_frame(cell):
     tray = "tray: {position: [380 mm, -260 mm, 20 mm], rpy: [0 deg, 0 deg, 25 deg]}"
     result = load(TREE, cell(pockets=3, frames=tray)).run(MIXED)
     assert result.succeeded and counts(result) == (1, 1, 1)
-    assert result.metrics["search_force"] < 25 < 45 < result.peak_force
+    assert result.metrics["search_force"] < 25 < 45 < result.peak_force < 57
 
 
 def test_a_push_under_45_newtons_seats_nothing(cell, tmp_path):
@@ -49,7 +49,7 @@ def test_a_push_under_45_newtons_seats_nothing(cell, tmp_path):
     weak.write_text(weak.read_text().replace("attempts: 4", "attempts: 1"))
     result = load(weak, cell(GOOD)).run()
     assert (result.reason, counts(result)) == ("jammed", (0, 0, 0))
-    assert "is 7.0 mm deep" in result.unmet[0]
+    assert "connectors.0 is 7." in result.unmet[0]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -62,7 +62,7 @@ def test_a_part_that_slides_in_the_fingers_is_not_counted_as_seated(cell, seed):
 @pytest.mark.parametrize(
     ("old", "new", "inputs", "complaint"),
     [
-        ("55 N, depth: 8.5 mm", "30 N, depth: 5 mm", GOOD, "7.0 mm deep in sockets.0"),
+        ("55 N, depth: 8.5 mm", "30 N, depth: 5 mm", GOOD, "connectors.0 is 7."),
         ("search_force: 8 N", "search_force: 28 N", GOOD, "outside any press fit"),
         ("$width > $widest", "$width < $widest", GOOD, "0.0 mm deep in sockets.0"),
         ("$empty + 1", "$empty", "inputs: {filled: 0}", "are absent, but $empty is 0"),

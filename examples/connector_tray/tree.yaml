@@ -2,7 +2,7 @@ description: Seat twelve connectors from a tray. Skip empty pockets, and bin ove
 cell: cell.yaml
 inputs:
   grip: 65 N
-  widest: 11.93 mm   # as the hand reads it: the pads give by 0.3 mm
+  widest: 11.88 mm   # as the hand reads it: the pads give by 0.2 to 0.4 mm
   next: 0            # From here on, the progress, which --resume takes over
   stage: {default: fetch, choices: [fetch, carry, release]}
   width: 0 mm

@@ -27,8 +27,12 @@ _ROCK_LEVERS, _ROCK_PERIOD = (0.025, 0.025, 0.02), 0.4
 """m and s. The torques that rock it are the push times these."""
 _MOST_LEAN = radians(10)
 """A part that yields further than this is toppling, not going in."""
-_LEAD, _RISE = 5.0, 20.0
-"""N by which a press leads the felt force, which gives 14 mm/s; and the least N/s to expect."""
+_LEAST_LEAD, _MOST_LEAD = 1.5, 5.0
+"""N by which a press leads the felt force. A part that gives way then moves at 4 to 14 mm/s."""
+_BLOW = 5.0
+"""N that the arm's momentum adds when the part hits its stop, for each newton of lead."""
+_RISE = 10.0
+"""N/s. The least to expect of a press."""
 _BORNE, _HOME = 0.95, 0.25
 """The share of a press that must be felt, and s of rest under it."""
 _MOST_BEYOND = 0.003
@@ -123,11 +127,14 @@ class Fit:
     async def press_home(self, surface: float, depth: float, force: float) -> float:
         """Push a part that walls guide until it stops, and ease off. Returns its depth.
 
-        The push leads what is felt by only a little, so a part that gives way does not shoot in.
+        The push leads what is felt by so little that a part which gives way, and hits its stop,
+        does so with about `force` and no more.
         """
         upright, stall, borne = self.tool_for(_ORIGIN), Stall(self, patience=force / _RISE), 0.0
         while borne < _HOME:
-            push = min(self.force[2] + _LEAD, force)
+            felt = self.force.item(2)
+            lead = min(max((force - felt) / _BLOW, _LEAST_LEAD), _MOST_LEAD)
+            push = min(felt + lead, force)
             self.push(np.array((0, 0, -push)), upright, yielding="rx ry rz")
             if stall(passed := await tick()) and stall.lasted > _JAM:
                 raise Failure("jammed", f"the arm gives {self.force[2]:.0f} N of {force:g}")

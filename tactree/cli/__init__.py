@@ -26,6 +26,7 @@ from tactree.cli import (
 )
 from tactree.cli.output import Exit, print_json, say
 from tactree.core.errors import Abort, InputError
+from tactree.runs.interrupts import keeping_polite_stop
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("run")(run.command)
@@ -67,7 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # As in an evaluation's workers: the number of threads could change the last digit of a sum.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     try:
-        return int(app(arguments, prog_name="tactree", standalone_mode=False) or Exit.SUCCESS)
+        with keeping_polite_stop():
+            return int(app(arguments, prog_name="tactree", standalone_mode=False) or Exit.SUCCESS)
     except Abort as abort:
         say(f"Aborted: {abort}", colour="red", error=True)
         if "--json" in arguments:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tactree.runs.result import Result
     from tactree.runs.run import Observer
     from tactree.runs.task import Task
+    from tactree.trees.plan import Tree
 
 EARLIER_SHOWN = 5
 Seed = Annotated[
@@ -119,7 +120,19 @@ def load_task(
     )
     if cause := blindness(task.cell):
         say(f"Going without the cameras: {cause}", colour="yellow", error=True)
+    if task.resumption:
+        _say_progress(task.tree, resume, ended=task.resumption.progress.ended)
     return task
+
+
+def _say_progress(tree: Tree, earlier: Path | None, *, ended: bool) -> None:
+    from tactree.runs.resuming import progress_inputs
+
+    shown = (f"{it} {tree.declared[it].kind.show(tree.inputs[it])}" for it in progress_inputs(tree))
+    say(f"Going on from {earlier}, with {', '.join(shown)}", error=True)
+    if not ended:
+        cause = "That run was cut off, and its last change may be missing"
+        say(f"{cause}; compare this with the cell", colour="yellow", error=True)
 
 
 def conclude(

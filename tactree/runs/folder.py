@@ -3,6 +3,7 @@
 import itertools
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -48,19 +49,42 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
     _save(path, [json.dumps(content, indent=2, allow_nan=False)])
 
 
+def replace_json(path: Path, content: dict[str, Any]) -> None:
+    """Whenever the process dies or the power fails, the file is whole: the old, or the new.
+
+    On `OSError` the old is removed too, since it is out of date.
+    """
+    draft = path.with_suffix(".new")
+    try:
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(json.dumps(content, indent=2, allow_nan=False) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError:
+        for each in (path, draft):
+            with suppress(OSError):
+                each.unlink()
+        raise
+
+
+def warn_unsaved(path: Path, error: OSError) -> None:
+    """A full disk only gets a warning, since the outcome must still reach the user."""
+    logging.getLogger(__name__).warning(printable(f"{path}: not saved ({error.strerror})"))
+
+
 def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
     _save(path, (json.dumps(record, allow_nan=False) for record in records))
 
 
 def _save(path: Path, lines: Iterable[str]) -> None:
-    """A full disk only gets a warning, since the outcome must still reach the user."""
     try:
         with path.open("w", encoding="utf-8") as file:
             file.writelines(line + "\n" for line in lines)
     except OSError as error:
         with suppress(OSError):
             path.unlink()
-        logging.getLogger(__name__).warning(printable(f"{path}: not saved ({error.strerror})"))
+        warn_unsaved(path, error)
 
 
 def _dated(name: str) -> Path:

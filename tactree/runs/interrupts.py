@@ -66,9 +66,29 @@ def deferred(stop: Callable[[Abort], None]) -> Iterator[None]:
         signal.raise_signal(received[0])
 
 
-def hearing_polite_stop(request: Callable[[], None]) -> AbstractContextManager[None]:
-    """Call `request` on SIGUSR1."""
-    return _handling([signal.SIGUSR1], lambda number, frame: request())
+class _Kept:
+    """A handler that only notes its signal."""
+
+    heard = False
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        self.heard = True
+
+
+def keeping_polite_stop() -> AbstractContextManager[None]:
+    """Keep SIGUSR1 for the next run, where between runs it would end the process on the spot."""
+    return _handling([signal.SIGUSR1], _Kept())
+
+
+@contextmanager
+def hearing_polite_stop(request: Callable[[], None]) -> Iterator[None]:
+    """Call `request` on SIGUSR1, and at once if one has been kept."""
+    before = signal.getsignal(signal.SIGUSR1)
+    with _handling([signal.SIGUSR1], lambda number, frame: request()):
+        if isinstance(before, _Kept) and before.heard:
+            before.heard = False
+            request()
+        yield
 
 
 @contextmanager

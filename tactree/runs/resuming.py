@@ -6,10 +6,15 @@ with them as the earlier run left them. In simulation, the scene is as that run 
 
 from __future__ import annotations
 
+import fcntl
 import json
-from collections.abc import Collection, Mapping
+import os
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import is_not
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +25,7 @@ from tactree.core.problems import mistake
 from tactree.hal.gripper import GripperView
 from tactree.hal.sim.objects import Remains
 from tactree.runs.backends import simulator
-from tactree.runs.folder import write_json
+from tactree.runs.folder import replace_json, warn_unsaved
 from tactree.runs.result import jsonable
 from tactree.runs.run import Observer, Run
 
@@ -45,6 +50,8 @@ class Progress:
     values: dict[str, Any]
     """As `jsonable` gives them."""
     remains: Remains | None
+    ended: bool = True
+    """False while the run goes on, and so for good if its process is killed outright."""
 
     @classmethod
     def read(cls, path: Path) -> Progress:
@@ -66,23 +73,50 @@ def with_progress(tree: Tree, values: Mapping[str, Any]) -> Tree:
 
 
 class ProgressFile(Observer):
-    """Saves the progress into a run's folder as the run ends. A mocked run has made none."""
+    """Saves the progress into a run's folder whenever it changes. A mocked run makes none.
+
+    A thread does the writing, so no tick waits for the disk.
+    """
 
     def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
         self._path, self._settings = folder / PROGRESS_FILE, dict(settings)
+        self._opened = ExitStack()
+        self._saving: Future[None] | None = None
+        self._saved: list[object] = []
+
+    def begin(self, run: Run) -> None:
+        self._names = [] if run.mocks else progress_inputs(run.tree)
+        if self._names:
+            with suppress(OSError):  # Not every file system has locks.
+                self._opened.enter_context(_locked(self._path.parent, fcntl.LOCK_SH))
+            self._writer = self._opened.enter_context(ThreadPoolExecutor(1, "tactree-progress"))
+
+    def tick(self, run: Run) -> None:
+        if not self._names:
+            return
+        values = [run.instance.variables[name] for name in self._names]
+        if not self._saving or (any(map(is_not, values, self._saved)) and self._saving.done()):
+            self._saving, self._saved = self._save(run), values
 
     def end(self, run: Run) -> None:
-        names = progress_inputs(run.tree)
-        if names and not run.mocks and run.result.reason != "not_started":
-            progress = Progress(
-                tree=run.tree.name,
-                backend=run.cell.backend,
-                seed=run.result.seed,
-                settings=self._settings,
-                values={name: run.result.variables[name] for name in names},
-                remains=_remains(run) if run.cell.backend == "sim" else None,
-            )
-            write_json(self._path, jsonable(progress))
+        with self._opened:
+            if self._names and run.result.reason != "not_started":
+                try:
+                    self._save(run).result()
+                except OSError as error:
+                    warn_unsaved(self._path, error)
+
+    def _save(self, run: Run) -> Future[None]:
+        progress = Progress(
+            tree=run.tree.name,
+            backend=run.cell.backend,
+            seed=run.dice.seed,
+            settings=self._settings,
+            values={name: run.instance.variables[name] for name in self._names},
+            remains=_remains(run) if run.cell.backend == "sim" else None,
+            ended=run.done,
+        )
+        return self._writer.submit(replace_json, self._path, jsonable(progress))
 
 
 class Resumption(Observer):
@@ -91,10 +125,12 @@ class Resumption(Observer):
     def __init__(self, folder: Path) -> None:
         self._mark, self._refuse = folder / _TAKEN, partial(mistake, Place(str(folder)))
         try:
+            if _is_running(folder):
+                raise self._refuse("this run is still going; stop it first")
             self.progress = Progress.read(folder / PROGRESS_FILE)
         except (OSError, ValueError, TypeError, KeyError):
             raise self._refuse(
-                f"there is no readable {PROGRESS_FILE} here; name the folder of a run that ended, "
+                f"there is no readable {PROGRESS_FILE} here; name the folder of a run, "
                 "without mocks, of a tree that writes its inputs; or give the progress with --set"
             ) from None
         if self._mark.exists():
@@ -124,6 +160,25 @@ class Resumption(Observer):
 
     def _stale(self) -> InputError:
         return self._refuse("this run has been resumed already; resume the one that followed it")
+
+
+@contextmanager
+def _locked(folder: Path, how: int) -> Iterator[None]:
+    """The system lets go of this lock however the process ends."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _is_running(folder: Path) -> bool:
+    try:
+        with _locked(folder, fcntl.LOCK_EX):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
 
 
 def _remains(run: Run) -> Remains:

@@ -43,6 +43,8 @@ class Observation:
     mix: Mix = ()
     """If given, each row is observed as one number: the sum of the readings, so weighted."""
     scale: float = 1.0
+    relative: bool = False
+    """Each number, after the mix, over its size as the policy starts, or 0.1 if that is more."""
     history: Annotated[int, Range(min=1, max=100)] = 1
     every: Interval | None = None
     """The time between two readings of the history. By default, the policy's period."""
@@ -53,6 +55,7 @@ class Observation:
             ("axes", self.axes != "xyz", OF_THE_TOOL + OF_FINGERS),
             ("frame", self.frame != "base", OF_THE_TOOL[1:]),
             ("fingers", self.fingers, OF_FINGERS),
+            ("relative", self.relative, ("pads",)),
         ):
             if given and self.of not in takers:
                 raise ValueError(f'"{key}" does not apply to {self.of}; remove it')

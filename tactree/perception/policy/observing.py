@@ -14,6 +14,9 @@ from tactree.hal.device import TICK
 from tactree.perception.policy.body import Body, axes_of, chosen, indices, mixer
 from tactree.perception.policy.declaration import OF_FINGERS, OF_THE_TOOL, Declaration, Observation
 
+_LEAST = 0.1
+"""N. A pad that feels less is too noisy to divide by."""
+
 
 class Doings(Protocol):
     """What a policy may know of its own actions."""
@@ -116,7 +119,8 @@ class _Channel:
     """One observation, with as much of its past as it asks for."""
 
     def __init__(self, wanted: Observation, source: _Source, period: int) -> None:
-        self._read, self._scale = source.read, wanted.scale
+        self._read, self._scale = source.read, np.array(wanted.scale)
+        self._relative = wanted.relative
         self._mix = mixer(wanted.mix, prod(source.shape), wanted.of)
         self._stride = round(wanted.every / TICK) if wanted.every else period
         self._span = (wanted.history - 1) * self._stride + 1
@@ -124,6 +128,8 @@ class _Channel:
         self.size = wanted.history * (len(wanted.mix) or prod(source.shape))
 
     def begin(self) -> None:
+        if self._relative:
+            self._scale = self._scale / np.maximum(abs(self._mixed()), _LEAST)
         self._past.extend([self._reading()] * self._span)
 
     def tick(self) -> None:
@@ -136,5 +142,8 @@ class _Channel:
         return np.concatenate(list(self._past)[:: self._stride])
 
     def _reading(self) -> Array:
-        values: Array = self._scale * np.ravel(self._read())
+        return self._scale * self._mixed()
+
+    def _mixed(self) -> Array:
+        values: Array = np.ravel(self._read())
         return values if self._mix is None else self._mix @ values

@@ -55,7 +55,8 @@ class Patches:
         touching = list(map(tuple, data.contact.geom.tolist()))
         for pair, count in Counter(touching).items():
             if count < _CORNERS and pair in self._pairs:
-                self._complete(*pair, [i for i, each in enumerate(touching) if each == pair])
+                pad, peg = pair
+                self._complete(pad, peg, [i for i, each in enumerate(touching) if each == pair])
         if data.ncon > len(touching):
             mujoco.mj_makeConstraint(model, data)
             mujoco.mj_island(model, data)

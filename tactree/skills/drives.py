@@ -45,6 +45,28 @@ class Drive(ABC):
     def send(self, offsets: Offsets) -> None: ...
 
 
+class _Trail:
+    """Checks each step as the end of a way from the start.
+
+    An arm within a volume's margin may get a little closer, in order to get out. Checked one by
+    one, small steps would each be allowed that, and so creep right through.
+    """
+
+    def __init__(self, arm: Arm) -> None:
+        self._arm, self._corners, self._last = arm, [arm.state.joints], arm.state.joints
+
+    def extend(self, step: Array) -> None:
+        """Fail unless the arm may go through these rows of joint angles."""
+        arm = self._arm
+        refuse_clash(arm, np.vstack((arm.state.joints, step)))
+        try:
+            refuse_clash(arm, np.vstack((*self._corners, step[-1])))
+        except Failure:  # Perhaps only the short cut is blocked.
+            self._corners.append(self._last)
+            refuse_clash(arm, np.vstack((*self._corners, step)))
+        self._last = step[-1]
+
+
 class _Tool(Drive):
     def __init__(self, declaration: Declaration, arm: Arm) -> None:
         self._arm, self._move, self._turn = arm, _find(declaration, Move), _find(declaration, Turn)
@@ -54,7 +76,7 @@ class _Tool(Drive):
                 _refuse_haste(action.type, speed / most)
 
     def begin(self) -> None:
-        self._start = self._arm.state.pose
+        self._start, self._trail = self._arm.state.pose, _Trail(self._arm)
 
     def refuse(self, offsets: Offsets) -> None:
         arm, here, goal = self._arm, self._arm.state.pose, self._pose(offsets)
@@ -66,7 +88,7 @@ class _Tool(Drive):
         path = arm.model.follow(np.array(line), arm.state.joints)
         if len(path) < count:
             raise Failure("unreachable", f"the arm cannot follow the policy to {where(goal)}")
-        refuse_clash(arm, np.vstack((arm.state.joints, path)))
+        self._trail.extend(path)
 
     def send(self, offsets: Offsets) -> None:
         stiffness = self._move.stiffness if self._move else None
@@ -89,14 +111,14 @@ class _Joints(Drive):
         _refuse_haste(action.type, action.step / period / most)
 
     def begin(self) -> None:
-        self._start = self._arm.state.joints
+        self._start, self._trail = self._arm.state.joints, _Trail(self._arm)
 
     def refuse(self, offsets: Offsets) -> None:
         arm, goal = self._arm, self._angles(offsets)
         if cause := arm.model.refusal(goal):
             raise Failure("unreachable", cause)
         refuse_pose(arm, arm.state.pose, arm.model.forward(goal))
-        refuse_clash(arm, np.array((arm.state.joints, goal)))
+        self._trail.extend(goal[np.newaxis])
 
     def send(self, offsets: Offsets) -> None:
         self._arm.track_joints(self._angles(offsets))

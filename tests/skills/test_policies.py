@@ -115,12 +115,26 @@ def test_pushing_into_a_wall_is_a_collision(robot, tmp_path):
     assert robot.peak_force < 10
 
 
+@pytest.mark.parametrize("share", [1, 0.1])
 @pytest.mark.parametrize("action", [ALONG_Y, TURN_JOINT])
-def test_it_stops_short_of_a_keep_out_volume(tmp_path, action):
+def test_it_stops_short_of_a_keep_out_volume_however_small_its_steps(tmp_path, action, share):
     wall = "{at: {position: [450 mm, 170 mm, 0 mm]}, size: [200 mm, 1 mm, 900 mm]}"
     robot = fake(tmp_path, f"keep_out: {{wall: {wall}}}")
-    assert "keep_out volume wall" in failure(robot, constant(tmp_path, action, [1])).message
+    model = constant(tmp_path, action, [share], period="20 ms")
+    assert "keep_out volume wall" in failure(robot, model, duration=10.0).message
     assert 0.01 < robot.arm.state.pose.y < 0.17 - 0.1  # The hand is 0.2 m wide.
+
+
+def test_it_may_go_round_a_corner_that_the_straight_way_would_cut(tmp_path):
+    post = "{at: {position: [430 mm, 170 mm, 0 mm]}, size: [10 mm, 10 mm, 490 mm]}"
+    robot = fake(tmp_path, f"keep_out: {{post: {post}}}")
+    declaration = """{period: 20 ms, observations: [{of: time}],
+        actions: [{type: move, axes: yz, step: 4 mm, travel: 200 mm}]}"""
+    up_then_across = declared(tmp_path, declaration, [[1e3, 0]], [-1e3, 1])
+    start = robot.arm.state.pose
+    robot.run(run_policy, model=up_then_across, duration=3.2)
+    with pytest.raises(Failure, match="post"):
+        robot.run(move_to, pose=start)
 
 
 def test_a_simulated_arm_at_full_speed_brakes_before_the_volume(sim_robot, tmp_path):

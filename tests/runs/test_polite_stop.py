@@ -1,5 +1,8 @@
+import json
 import os
 import signal
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -96,3 +99,14 @@ def test_a_long_run_keeps_its_newest_events_and_followers_miss_none(load, cell, 
     result = task.run()
     assert result.variables["parts"] == 30 and 30 < len(result.events) <= 40
     assert result.events == whole.events[result.events_dropped :]
+
+
+def test_sigusr1_while_the_command_loads_is_kept_for_the_run(tmp_path):
+    (tmp_path / "loop.yaml").write_text(LOOP)
+    (tmp_path / "early.py").write_text(
+        "import signal\nfrom tactree import skill\n"
+        "signal.raise_signal(signal.SIGUSR1)\n@skill\nasync def unused() -> None: ...\n"
+    )
+    command = [sys.executable, "-m", "tactree", "run", "loop.yaml", "--skills", "early.py"]
+    done = subprocess.run([*command, "--json"], cwd=tmp_path, capture_output=True, check=True)
+    assert json.loads(done.stdout)["variables"]["parts"] == 0

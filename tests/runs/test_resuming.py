@@ -1,10 +1,13 @@
 """`--resume`, on the fake robot. The tray among the examples tries it in MuJoCo."""
 
 import json
+import subprocess
+import sys
+import time
 
 import pytest
 
-from tactree import InputError, load, replay
+from tactree import InputError, Observer, load, replay
 from tactree.cli import main
 
 COUNTER = """
@@ -18,6 +21,16 @@ do:
             n: $n + 1
             reach: $reach + 2 mm
             spot: {parent: $spot, position: [1 mm, 0 mm, 0 mm], rpy: [0 deg, 0 deg, 90 deg]}
+"""
+HANG = """
+import time
+from tactree import skill, tick
+
+@skill
+async def hang() -> None:
+    while True:
+        time.sleep(0.01)
+        await tick()
 """
 
 
@@ -69,3 +82,38 @@ def test_a_run_without_readable_progress_is_refused(tree, aborted, text):
     file.unlink() if text is None else file.write_text(text)
     with pytest.raises(InputError, match=r"no readable progress\.json"):
         load(tree, resume=aborted)
+
+
+def test_a_run_that_is_killed_outright_goes_on_from_its_last_change(tree, tmp_path, capfd):
+    (tmp_path / "hang.py").write_text(HANG)
+    tree.write_text(COUNTER + "        - if: {test: $n == 2, then: [hang]}\n")
+    out, skills = tmp_path / "killed", ["--skills", str(tmp_path / "hang.py")]
+    command = [sys.executable, "-m", "tactree", "run", tree, "--out", out, *skills]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            file, deadline = out / "progress.json", time.monotonic() + 60
+            while not file.exists() or json.loads(file.read_text())["values"]["n"] < 2:
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+            assert main(["run", str(tree), "--resume", str(out), *skills]) == 2
+            assert "still going" in capfd.readouterr().err
+        finally:
+            process.kill()
+    assert main(["run", str(tree), "--resume", str(out), "--json", *skills]) == 0
+    printed = capfd.readouterr()
+    assert round(json.loads(printed.out)["seconds"]) == 1
+    assert "with n 2, reach 4 mm" in printed.err and "cut off" in printed.err
+
+
+def test_progress_that_can_no_longer_be_saved_is_not_left_stale(tree, tmp_path, caplog):
+    out = tmp_path / "run"
+
+    class Obstruction(Observer):
+        def tick(self, run):
+            if run.robot.time > 0.5 and not (out / "progress.new").is_dir():
+                while not (out / "progress.json").exists():
+                    time.sleep(0.01)
+                (out / "progress.new").mkdir()
+
+    assert load(tree).run(out=out, observers=[Obstruction()]).succeeded
+    assert not (out / "progress.json").exists() and "progress.json: not saved" in caplog.text

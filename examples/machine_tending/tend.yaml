@@ -1,10 +1,12 @@
 description: Load the machine each time that it is ready, until someone asks for a stop.
 cell: cell.yaml
 time_limit: none
+inputs: {parts: 0}
 do:
   - set_signal: {low: [start, help]}
-  - move_to: {pose: $frames.park}
-  - set: {parts: 0}
+  # An abort may have left the hand in the machine, and a blank in the hand.
+  - if: {test: holding, then: [close_gripper: {reach: 35 mm}, retract: {by: 20 mm, speed: 20 mm/s}]}
+  - leave
   - repeat:
       while: not $stop_requested
       do:
@@ -19,10 +21,13 @@ do:
                     - retry: {attempts: 3, do: [load], recover: [leave]}
                     - leave
                     - set_signal: {high: start, pulse: 200 ms}
-                    - timeout: {after: 2 s, do: [wait: {until: {signal: {high: running}}}]}
+                    - timeout:
+                        after: 2 s
+                        do: [wait: {name: the wait for the start, until: {signal: {high: running}}}]
                     - set: {parts: $parts + 1}
                   except:
                     else: [leave, call_operator: {why: $failure.message}]
+  - log: $parts loaded
 returns: $parts
 subtrees:
   load:
@@ -32,14 +37,14 @@ subtrees:
           watch:
             - signal: {high: ready, low: running}
           do:
-            - fallback:                 # after a failure it may still have the blank
-                - holding
-                - pick: {at: $frames.feeder}
+            - if: {test: holding, then: [log: same blank again], else: [pick: {at: $frames.feeder}]}
             - move_to: {pose: $frames.inside, via: [$frames.park, $frames.door], blend: 60 mm}
             - place: {above: $frames.chuck}
             - force_insert: {hole: $frames.chuck, depth: 10 mm}
             - open_gripper: {name: let go, width: 60 mm}
-            - timeout: {after: 1 s, do: [wait: {until: {signal: {high: loaded}}}]}
+            - timeout:
+                after: 1 s
+                do: [wait: {name: the wait for the blank's sensor, until: {signal: {high: loaded}}}]
   leave:
     do:
       - retract: {by: 100 mm}

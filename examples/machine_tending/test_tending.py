@@ -64,3 +64,11 @@ def test_a_stop_ends_the_wait_for_a_machine_that_is_not_ready():
         robot.set_inputs({"ready": False})
         result = robot.run_tree(TREE, stop_after=4)
     assert (result.status, result.returned) == ("success", 0)
+
+
+def test_a_run_that_was_aborted_in_the_chuck_backs_out_and_goes_on(tmp_path):
+    whole = load(TREE, stop_after=5).run()
+    seated = next(it.time for it in whole.events if it.node == "let go")
+    load(TREE).run(time_limit=seated - 0.1, out=tmp_path / "aborted")
+    result = load(TREE, resume=tmp_path / "aborted").run()
+    assert (result.status, result.goal_met, asked(result)) == ("success", True, 0)

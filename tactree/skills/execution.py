@@ -165,6 +165,7 @@ def refuted(condition: Skill[..., Any], ports: Mapping[str, Any]) -> Failure:
         f"{name} {kind_of(port.annotation).show(value)}"
         for name, port in condition.ports.items()
         if (value := ports.get(name, port.default)) is not None
+        and not (isinstance(value, tuple) and not value)
     ]
     detail = f" ({condition.summary.rstrip('.')})" if condition.summary else ""
     detail = f": {', '.join(values)}" if values else detail

@@ -53,9 +53,15 @@ def _refuse_twist(arm: ArmView, torque: float) -> None:
         raise Failure("over_limit", f"{torque:g} Nm is over the cell's limit, {most:g} Nm")
 
 
+def _refuse_no_room(by: float, until_stop: bool, at_least: float) -> None:
+    if until_stop and at_least > abs(by):
+        cause = f"a stop counts from {degrees(at_least):g}°, past the end of the turn"
+        raise Failure("no_stop", f'{cause}; lower "at_least", or raise "by"')
+
+
 @skill(
     fails=["blocked", "no_stop", "slipped", "joint_limit", "off_axis", "unreachable", "over_limit"],
-    checks=[_refuse_twist],
+    checks=[_refuse_twist, _refuse_no_room],
 )
 async def turn(
     arm: Arm,
@@ -84,6 +90,7 @@ async def turn(
         play: How far the hand may give way.
     """
     _refuse_twist(arm, torque)
+    _refuse_no_room(by, until_stop, at_least)
     about = about or arm.state.pose
     along = about.axis("z") if axis is None else unit(axis)
     hand = _Turning(arm, about.position, copysign(1, by) * along, play)

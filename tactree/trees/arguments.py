@@ -170,9 +170,10 @@ class _Preview:
         try:
             skill.check({**values, **ports})
         except Failure as failure:
-            cure = "; change that value, or use another cell"
             said = f"{skill.name} would fail with {failure}"
-            self._problems.add(call.place, said if failure.reason == "bad_model" else said + cure)
+            has_cure = failure.reason == "bad_model" or "; " in failure.message
+            cure = "" if has_cure else "; change that value, or use another cell"
+            self._problems.add(call.place, said + cure)
 
     def _facts(
         self,

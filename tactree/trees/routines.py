@@ -1,5 +1,6 @@
 """Reading a tree's top level and its subtrees, each once, callees before their callers."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -110,7 +111,7 @@ class Routines:
                 inputs[name] = None
                 with self.problems:
                     inputs[name] = read_input(block, name, variables)
-        written = set(written_in(table.without("subtrees")))
+        variables.writes = written = Counter(written_in(table.without("subtrees")))
         for name, known in inputs.items():
             if known is None:
                 variables.doubtful.add(name)

@@ -10,6 +10,7 @@ from tactree.core.errors import InputError, suggest
 from tactree.core.kinds import Flag
 from tactree.core.problems import mistake, quoted
 from tactree.core.values import FLAGS, read_term
+from tactree.skills.asking import CONFIRMATION, ask
 from tactree.trees import plan
 from tactree.trees.calls import Calls, Step
 from tactree.trees.controls import Control
@@ -87,7 +88,8 @@ class Steps:
             raise self._unknown(step)
         if step.store:
             with self.problems:
-                written = self.variables.write(step.store.text, flow.result, step.store.place)
+                name, place = step.store.text, step.store.place
+                written = self.variables.write(name, flow.result, place, _answers(node))
                 flow = replace(flow, success=flow.success | written)
             self.variables.doubtful.update([step.store.text[1:]] if "$" in step.store.text else [])
         return node, flow
@@ -130,3 +132,12 @@ class Steps:
         return mistake(
             step.place, f"there is no node, skill or subtree {quoted(step.word)}; {cure}"
         )
+
+
+def _answers(node: plan.Node) -> tuple[str, ...]:
+    """What an `ask` can return, if that is known. A test for any other word is then a mistake."""
+    if isinstance(node, plan.Call) and node.skill is ask:
+        choices = node.ports.get("choices", plan.Constant(CONFIRMATION))
+        if isinstance(choices, plan.Constant):
+            return tuple(choices.value)
+    return ()

@@ -51,6 +51,8 @@ class Variables(Scope):
         """The inputs whose values are known and that nothing overwrites."""
         self.doubtful = set() if of_cell else {"frames", "postures"}
         """Names that something unreadable may write. Using one is no further mistake."""
+        self.writes: Mapping[str, int] = {}
+        """In how many places each name is written."""
         self._variables: dict[str, _Variable] = {}
         self._bits = 0
         self._reads: list[Read] = []
@@ -84,11 +86,15 @@ class Variables(Scope):
     def add_input(self, name: str, kind: Kind, place: Place) -> None:
         self._variables[name] = _Variable(kind, place, 0)
 
-    def write(self, name: str, kind: Kind, place: Place) -> int:
-        """Note a write, and give the variable's bit. A variable keeps the type of its first."""
+    def write(self, name: str, kind: Kind, place: Place, choices: tuple[str, ...] = ()) -> int:
+        """Note a write, and give the variable's bit. A variable keeps the type of its first.
+
+        `choices` are the only words that this write can store. They bind if it is the only one.
+        """
         found = self._variables.get(check_name(name, place))
         if found is None or (found.spent and not found.kind.accepts(kind)):
-            found = self._variables[name] = _Variable(widened(kind), place, 1 << self._bits)
+            kept = kinds.Text(choices) if choices and self.writes.get(name) == 1 else widened(kind)
+            found = self._variables[name] = _Variable(kept, place, 1 << self._bits)
             self._bits += 1
         elif not found.kind.accepts(kind):
             self.doubtful.add(name)

@@ -67,3 +67,14 @@ def test_choices_that_cannot_be_typed_are_refused_at_load(robot, choices):
 def test_a_misspelt_answer_is_refused_at_load(robot):
     with pytest.raises(InputError, match='did you mean "retry"'):
         robot.run_tree("do: [ask: {question: Which, choices: [retry, quit]}]", answers="rerty")
+
+
+def test_a_test_for_an_answer_that_cannot_come_is_a_mistake(robot):
+    tree = "do: [ask: {question: Well, choices: [go, quit], as: a}, wait: {until: $a == qiut}]"
+    with pytest.raises(InputError, match='cannot be "qiut"; did you mean "quit"'):
+        robot.run_tree(tree)
+
+
+def test_an_answer_that_is_overwritten_may_be_any_word(robot):
+    tree = "do: [ask: {question: Well, as: a}, repeat: {while: $a != done, do: [set: {a: done}]}]"
+    assert robot.run_tree(tree, answers=["ok"]).variables == {"a": "done"}

@@ -192,3 +192,11 @@ def test_a_run_whose_script_moved_parts_is_replayed_without_them(write, tmp_path
     tree = write("do: [wait: {until: {signal: {low: there}}}, set_signal: {high: feed}]", "t.yaml")
     assert load(tree, write(FEEDER)).run(out=tmp_path / "run").status == "success"
     assert replay(tmp_path / "run").same
+
+
+def test_a_failed_condition_names_only_the_levels_that_were_asked_for(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text(CELL)
+    with FakeBench(cell) as robot:
+        assert (
+            robot.run_tree("do: [signal: {low: door}]").message == "signal does not hold: low door"
+        )

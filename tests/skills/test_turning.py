@@ -5,7 +5,7 @@ from math import degrees, pi, radians
 import pytest
 from pytest import approx
 
-from tactree import Failure, Pose
+from tactree import Failure, InputError, Pose
 from tactree.skills.contact import torque_below
 from tactree.skills.giving_way import grip_in_place
 from tactree.skills.grasping import open_gripper
@@ -110,3 +110,8 @@ def test_turns_to_a_stop_in_mujoco(tmp_path):
 def test_a_slipping_grip_is_no_stop_in_mujoco(tmp_path, shape, torque):
     with pytest.raises(Failure, match="slipped"):
         hold_knob(tmp_path, shape, 30).run(turn, by=1, about=SHAFT, until_stop=True, torque=torque)
+
+
+def test_a_stop_that_must_lie_beyond_the_turn_is_refused(robot):
+    with pytest.raises(InputError, match=r'from 45°, past the end of the turn; lower .* "by"$'):
+        robot.run_tree("do: [turn: {by: -30 deg, until_stop: true, at_least: 45 deg}]")

@@ -50,7 +50,7 @@ def command(
     ] = None,
     success: Annotated[float, _weight_option("a failed trial")] = 10.0,
     time: Annotated[float, _weight_option("taking as long as the start does")] = 1.0,
-    force: Annotated[float, _weight_option("a peak force as high as the start's")] = 0.1,
+    force: Annotated[float, _weight_option("a peak force as high as the start's")] = 0.05,
     max_force: Annotated[
         str | None, typer.Option(metavar="FORCE", help="A trial over this has failed, as in 25N.")
     ] = None,
@@ -68,7 +68,7 @@ def command(
     ] = 200,
     kl: Annotated[
         float, typer.Option(metavar="NATS", help="The most that the search may change in a round.")
-    ] = 1.0,
+    ] = 2.0,
     seed: Annotated[
         int, typer.Option(min=0, metavar="N", help="Chooses the search's draws and its trials.")
     ] = 0,

@@ -67,18 +67,23 @@ class Gaussian:
         distance = shift @ np.linalg.solve(other.covariance, shift)
         return float(np.trace(ratio) - len(shift) - np.linalg.slogdet(ratio)[1] + distance) / 2
 
-    def improved(self, samples: Array, returns: ArrayLike, kl_bound: float) -> "Gaussian":
+    def improved(
+        self, samples: Array, returns: ArrayLike, kl_bound: float, reshaping: float = 1.0
+    ) -> "Gaussian":
         """One step of REPS, from samples of this distribution and what each of them returned.
 
         The weighted fit of a few samples is flat in most directions, and would end the search
         there. So the old covariance counts as one sample for each of its free entries. The fit can
         also diverge further than the weights do: then the step is shortened to the bound.
+
+        Args:
+            reshaping: The share of its change that the covariance takes. Less explores for longer.
         """
         weights = weigh(returns, kl_bound)
         mean = weights @ samples
         scatter = (weights * (samples - mean).T) @ (samples - mean)
         effective, entries = 1 / (weights @ weights), len(mean) * (len(mean) + 1) / 2
-        reshaped = (scatter - self.covariance) * effective / (effective + entries)
+        reshaped = reshaping * (scatter - self.covariance) * effective / (effective + entries)
 
         def partway(share: float) -> Gaussian:
             moved = self.mean + share * (mean - self.mean)

@@ -16,8 +16,13 @@ from tactree.learning.tuning.trade import Trade
 from tactree.runs.comparison import Outcome
 
 _RIDGES = np.logspace(-1, 3, 9)
-_CREDULITY = 0.3
-"""The logistic model's C. It is low, so that one stray failure does not turn the search."""
+_USUAL, _REFITS = 2.0, 4
+"""A trial counts as missing the fit by at most so many times the median miss. One that needed many
+retries would otherwise drown what all the others say."""
+_FORGETTING = 1.5
+"""Failures fade so many times faster, or those of regions that were left would still steer."""
+_CREDULITY = 0.2
+"""The logistic model's C. Its L1 penalty blames failures on few inputs, a stray one on none."""
 
 
 class Forecast:
@@ -29,13 +34,20 @@ class Forecast:
         self._price = trade.success
         self._scaler = StandardScaler().fit(points, sample_weight=weights)
         features = self._features(points)
-        efforts = [trade.effort(outcome) for outcome in outcomes]
-        self._effort = RidgeCV(_RIDGES).fit(features, efforts, weights)
+        efforts = np.array([trade.effort(outcome) for outcome in outcomes])
+        fitted = np.median(efforts)
+        for _ in range(_REFITS):
+            most = _USUAL * np.median(abs(efforts - fitted)) or np.inf
+            tamed = efforts.clip(fitted - most, fitted + most)
+            self._effort = RidgeCV(_RIDGES).fit(features, tamed, weights)
+            fitted = self._effort.predict(features)
         failed = [trade.failed(outcome) for outcome in outcomes]
         self._failure = None
         if any(failed) and not all(failed):
-            model = LogisticRegression(C=_CREDULITY, solver="newton-cholesky")
-            self._failure = model.fit(features, failed, weights)
+            model = LogisticRegression(
+                C=_CREDULITY, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
+            )
+            self._failure = model.fit(features, failed, weights**_FORGETTING)
 
     def __call__(self, points: Array) -> Array:
         features = self._features(points)

@@ -11,9 +11,11 @@ from tactree.runs.comparison import Outcome
 
 _SPREAD = 0.25
 """Of each range: the standard deviation of the first round."""
-_MEMORY = 0.8
+_MEMORY = 0.75
 """What is left of a trial's weight after each round. The forecast only has to hold nearby."""
-_IMAGINED = 4000
+_RESHAPING = 0.2
+"""At the full rate, the search narrows to a point while the forecast still has much to learn."""
+_IMAGINED = 2000
 """Samples of the forecast in one step."""
 _STRAYING, _OVERSTEPPING = 0.002, 0.02
 """Of the usual effort, for a whole range's distance from the start, and from the cube. They keep an
@@ -45,5 +47,5 @@ class Search:
         inside = samples.clip(0, 1)
         pull = _STRAYING * (inside - self._start) ** 2 + _OVERSTEPPING * (samples - inside) ** 2
         costs = forecast(inside) + (self._trade.time + self._trade.force or 1) * pull.sum(axis=1)
-        self.distribution = before.improved(samples, -costs, self._kl_bound)
+        self.distribution = before.improved(samples, -costs, self._kl_bound, _RESHAPING)
         return self.distribution.divergence(before)

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from tactree.core import units
-from tactree.core.errors import Place, suggest
+from tactree.core.errors import InputError, Place, suggest
 from tactree.core.inputs import Input
 from tactree.core.kinds import Either, Number
 from tactree.core.problems import mistake, quoted
+from tactree.core.quantities import PLAIN
 from tactree.learning.reps import Array
-from tactree.trees.plan import Tree
+from tactree.runs.task import Task
 
 Settings = tuple[tuple[str, str], ...]
 MOST_INPUTS = 30
@@ -48,9 +49,10 @@ class Space:
     knobs: tuple[Knob, ...]
 
     @classmethod
-    def of(cls, tree: Tree, only: Collection[str] = ()) -> Self:
+    def of(cls, task: Task, only: Collection[str] = ()) -> Self:
         """Every number that has a `min` and a `max`, or `only` these. Raises `InputError`."""
-        found = (_knob(declared, tree.inputs[name]) for name, declared in tree.declared.items())
+        tree = task.tree
+        found = (_knob(declared, task) for declared in tree.declared.values())
         knobs = {knob.name: knob for knob in found if knob}
         if not knobs:
             cure = 'give one both, as in "speed: {default: 0.1 m/s, min: 0.05 m/s, max: 0.3 m/s}"'
@@ -75,10 +77,18 @@ class Space:
         return tuple((knob.name, knob.text(share)) for knob, share in shares)
 
 
-def _knob(declared: Input, start: float | None) -> Knob | None:
+def _knob(declared: Input, task: Task) -> Knob | None:
+    start = task.tree.inputs[declared.name]
     kind = declared.kind.present[0] if isinstance(declared.kind, Either) else declared.kind
     if not isinstance(kind, Number) or kind.choices or start is None:
         return None
     low = max((it.min for it in kind.ranges if it.min is not None), default=math.inf)
     high = min((it.max for it in kind.ranges if it.max is not None), default=-math.inf)
-    return Knob(declared.name, kind, low, high, start) if low < high else None
+    if not low < high:
+        return None
+    if kind.dimension == PLAIN and all(float(it).is_integer() for it in (low, high, start)):
+        try:  # The file does not say whether this is a count, but a port that it goes to may.
+            task.reload({declared.name: kind.show(start + (0.5 if start < high else -0.5))})
+        except InputError:
+            kind = replace(kind, python=int)
+    return Knob(declared.name, kind, low, high, start)

@@ -16,12 +16,12 @@ _LEAST_SECONDS, _LEAST_FORCE = 0.01, 1.0
 class Trade:
     """cost = success · [it failed] + time · seconds / usual + force · peak force / usual
 
-    So by default one point of success is worth 10% of the time, and 1% of the time 10% of the force.
+    By default a point of success is worth 10% of the time, and 1% of the time 20% of the force.
     """
 
     success: float = 10.0
     time: float = 1.0
-    force: float = 0.1
+    force: float = 0.05
     max_force: float = math.inf
     """N. A trial that passes it has failed."""
     usual_seconds: float = 1.0

@@ -16,7 +16,7 @@ from tactree.runs.hardware import is_hardware
 from tactree.runs.task import Task
 from tactree.runs.trials import Trial
 
-ROUNDS = 12
+ROUNDS = 20
 _SURVEY = 25
 """One trial in so many measures the start."""
 _SEEDS = 1_000_000
@@ -31,7 +31,7 @@ class Recipe:
     """For the search."""
     check: int = 200
     """Seeds on which both the start and the winner then run."""
-    kl_bound: float = 1.0
+    kl_bound: float = 2.0
     seed: int = 0
 
 
@@ -45,7 +45,7 @@ class Tuner:
             )
             cure = "tune on a simulated cell, and try the result here with eval --values"
             raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
-        self.task, self.recipe, self.space = task, recipe, Space.of(task.tree, recipe.only)
+        self.task, self.recipe, self.space = task, recipe, Space.of(task, recipe.only)
 
     def run(
         self,

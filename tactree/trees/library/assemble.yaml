@@ -4,11 +4,26 @@ inputs:
   grip: {type: Force, default: 40 N, min: 30 N, max: 70 N}
   depth: 10 mm
   speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
+  carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
   search_force: {type: Force, default: 10 N, min: 4 N, max: 20 N}
   seat_force: {type: Force, default: 12 N, min: 5 N, max: 25 N}
+  # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide.
+  opening: {type: Length, default: 80 mm, min: 44 mm, max: 80 mm, description: To take the peg}
+  height: {type: Length, default: 35 mm, min: 35 mm, max: 45 mm, description: Of the grip}
+  hover: {type: Length, default: 85 mm, min: 62 mm, max: 90 mm, description: Before and after it}
+  release: {type: Length, default: 40.1 mm, min: 6 mm, max: 42 mm, description: Wider than the peg}
+  exit: {type: Length, default: 50 mm, min: 36 mm, max: 60 mm, description: How far to back away}
+  exit_speed: {type: Speed, default: 0.1 m/s, min: 0.05 m/s, max: 0.3 m/s}
   model: {type: Path, default: null, description: One from tactree learn insertion}
 do:
-  - pick: {at: $frames.peg, force: $grip, speed: $speed}
+  - pick:
+      at: $frames.peg
+      force: $grip
+      height: $height
+      width: $opening
+      lift: $hover - $height
+      speed: $speed
+      as: width
   - retry:
       attempts: 3
       do:
@@ -19,7 +34,7 @@ do:
               - retry:
                   attempts: 3
                   do:
-                    - place: {above: $frames.hole, by: 10 mm, speed: $speed}
+                    - place: {above: $frames.hole, by: 10 mm, speed: $carry_speed}
                     - monitor:
                         watch:
                           - force_below: {limit: 30 N}
@@ -52,7 +67,15 @@ do:
         slipped:
           - optional:
               - retract: {by: 20 mm, speed: 30 mm/s}
-          - regrasp: {speed: $speed}
-  - open_gripper: {width: 60 mm}
+          - regrasp: {speed: $carry_speed}
+  - if:
+      test: holding
+      then:
+        - open_gripper: {width: $width + $release}
 finally:
-  - retract: {by: 50 mm}
+  - if:
+      test: holding  # The peg may be stuck in the hole.
+      then:
+        - retract: {by: 50 mm}
+      else:
+        - retract: {by: $exit, speed: $exit_speed}

@@ -29,21 +29,34 @@ Rate = Annotated[
 def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file from tactree learn.")],
     data: Annotated[
-        list[Path], typer.Argument(metavar="DATA...", help="CSV files, or folders of them.")
+        list[Path],
+        typer.Argument(
+            metavar="DATA...", help="CSV files, or folders of them. For a policy, an environment."
+        ),
     ],
     label: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="The true answers. By default, as in training."),
     ] = None,
     rate: Rate = None,
+    trials: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, metavar="N", help="Episodes of a policy. [default: 100]"),
+    ] = None,
     json: options.Json = False,
 ) -> Exit:
-    """Test a model on labelled recordings, beside the trivial baseline."""
+    """Test a model on labelled recordings or fresh episodes, beside the trivial baseline."""
+    from tactree.cli.learn import policy
+    from tactree.cli.learn.training import refuse_options
     from tactree.core.errors import Place
     from tactree.core.problems import mistake
     from tactree.perception.models import kind_of
 
     kind = kind_of(model)
+    if kind == "policy":
+        refuse_options("recordings", label=label, rate=rate)
+        return policy.score(model, data, trials or 100, json=json)
+    refuse_options("a policy", trials=trials)
     if kind not in SCORERS:
         cause = f"only {', '.join(SCORERS)} models are scored on recordings, and this is none"
         raise mistake(Place(str(model)), f'{cause}; try it in a tree with "tactree eval"')

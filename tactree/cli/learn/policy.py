@@ -10,6 +10,7 @@ from tactree.cli.learn.training import progress_shown, require_extra
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
 
 _ENV = "A Gymnasium id, module:Class, file.py:Class, or an example such as pendulum."
+_FIRST_TEST_SEED = 100_000
 
 
 def command(
@@ -72,4 +73,28 @@ def command(
     else:
         say(f"Saved {out} after {count(rounds * rollouts, 'roll-out')}; its curves are in {curves}")
         say(f"Test it on fresh seeds: tactree score {out} {environment}")
+    return Exit.SUCCESS
+
+
+def score(model: Path, names: list[Path], trials: int, *, json: bool) -> Exit:
+    """`tactree score` for a policy."""
+    if len(names) > 1:
+        raise typer.BadParameter("a policy is scored in one environment", param_hint="DATA")
+    require_extra("gymnasium")
+
+    from tactree.learning.policy import testing
+    from tactree.learning.policy.environments import make
+
+    with stdout_reserved(json), make(str(names[0])) as env:
+        scores = testing.score(model, env, range(_FIRST_TEST_SEED, _FIRST_TEST_SEED + trials))
+    if json:
+        print_json({"status": "success", "model": str(model), "kind": "policy", **scores})
+        return Exit.SUCCESS
+    say(f"{model} in {count(trials, 'episode')} of {names[0]}")
+    for name, each in ("policy", scores), ("middle action", scores["baseline"]):
+        line = f"{name:14}mean return {each['return']:<9.4g}"
+        if "successes" in each:
+            low, high = each["interval"]
+            line += f" {each['successes']} of {trials} succeeded ({low:.1%} to {high:.1%})"
+        say(line.rstrip())
     return Exit.SUCCESS

@@ -14,6 +14,7 @@ EXAMPLES = {
     "level_platform": "tactree.learning.tasks.platform:LevelPlatform",
     "pendulum": "tactree.learning.tasks.pendulum:Pendulum",
     "pendulum_pictures": "tactree.learning.tasks.pendulum:PendulumPictures",
+    "roll_object": "tactree.learning.tasks.rolling:RollObject",
 }
 _FORMS = f"give a Gymnasium id, module:Class, file.py:Class, or one of {', '.join(EXAMPLES)}"
 

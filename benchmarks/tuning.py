@@ -1,4 +1,4 @@
-"""What `tactree tune assemble` gains from the values that were chosen by hand, beside random search.
+"""What `tactree tune assemble` gains over the values chosen by hand, beside random search.
 
 python benchmarks/tuning.py FOLDER [SEEDS]
 

@@ -12,7 +12,6 @@ from tactree.core.errors import InputError, Place, suggest
 from tactree.core.inputs import Input
 from tactree.core.kinds import Either, Number
 from tactree.core.problems import mistake, quoted
-from tactree.core.quantities import PLAIN
 from tactree.learning.reps import Array
 from tactree.runs.task import Task
 
@@ -86,7 +85,7 @@ def _knob(declared: Input, task: Task) -> Knob | None:
     high = min((it.max for it in kind.ranges if it.max is not None), default=-math.inf)
     if not low < high:
         return None
-    if kind.dimension == PLAIN and all(float(it).is_integer() for it in (low, high, start)):
+    if kind.dimension == units.PLAIN and all(float(it).is_integer() for it in (low, high, start)):
         try:  # The file does not say whether this is a count, but a port that it goes to may.
             task.reload({declared.name: kind.show(start + (0.5 if start < high else -0.5))})
         except InputError:

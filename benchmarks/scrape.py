@@ -19,7 +19,7 @@ from tactree.cli import main as command
 from tactree.learning.scraping import record
 from tactree.perception.motion_model import load_motion
 
-FIRST_SEED = 100_000
+FIRST_SEED = 101_000
 LEVEL = {"cell.height": "0 mm", "cell.tilt": "0 deg"}
 HOPPING = {"cell.stroked": "false"}
 

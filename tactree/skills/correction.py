@@ -28,7 +28,9 @@ from tactree.skills.paths import refuse_clash, where
 SHIFT, TURN = 0.01, radians(5)
 """m and rad. The default bounds."""
 _SPEED, _TURN_SPEED = 0.015, 0.3
-"""m/s and rad/s at the most. A surface that lies too low is met this much faster than was shown."""
+"""m/s and rad/s at the most. A faster landing could bounce, and come down twice as hard."""
+_CRAWL = 1e-4
+"""m/s that are always left to it."""
 _LEAD = 0.002, radians(2)
 """m and rad by which the attractor may run ahead, so that it does not wind up meanwhile."""
 _TOUCH = 2.0
@@ -72,8 +74,8 @@ class Correction:
         self._tally = TALLIES.setdefault(arm, {}).setdefault(model.resolve(), Tally())
         self._tally.phases.update(phases)
 
-    def feel(self, shown: Array, weights: Array, springs: Array) -> None:
-        """Go on by a tick, in which the demonstration felt the wrench `shown`."""
+    def feel(self, shown: Array, weights: Array, springs: Array, travel: Array) -> None:
+        """One tick, in which the demonstration felt `shown` and the plan moved at `travel`."""
         arm, tally = self._arm, self._tally
         felt = arm.state.wrench.vector
         tally.ticks += 1
@@ -86,7 +88,8 @@ class Correction:
         drift = weights * (felt - shown) / springs if self.touching else -_FADING * self._attractor
         wished = self.offset + _within(self._attractor + TICK * drift - self.offset, *_LEAD)
         self._attractor = _within(wished, *self._bounds)
-        self._follow(np.sqrt(springs / INERTIA))
+        seeking = self.touching and norm(felt[:3]) <= _TOUCH
+        self._follow(np.sqrt(springs / INERTIA), travel if seeking else np.zeros(3))
         self._strained = self._strained + TICK if (self._attractor != wished).any() else 0.0
         if self._strained > _PATIENCE:
             bounds = f"{self._bounds[0] * 1e3:g} mm and {degrees(self._bounds[1]):g}°"
@@ -96,11 +99,19 @@ class Correction:
     def resume(self, offset: Array) -> None:
         self.offset = self._attractor = _within(offset, *self._bounds)
 
-    def _follow(self, frequencies: Array) -> None:
+    def _follow(self, frequencies: Array, travel: Array) -> None:
+        """What the tool travels at already, in the same direction, counts against the speed."""
         pull = frequencies * (self._attractor - self.offset) - 2 * DAMPING_RATIO * self._velocity
         pace, velocity = self._arm.limits.pace, self._velocity + TICK * frequencies * pull
-        self._velocity = _within(velocity, pace * _SPEED, pace * _TURN_SPEED)
+        along = max(travel @ velocity[:3], 0.0) / (norm(velocity[:3]) or 1.0)
+        self._velocity = _within(velocity, max(pace * _SPEED - along, _CRAWL), pace * _TURN_SPEED)
         self.offset = _within(self.offset + TICK * self._velocity, *self._bounds)
+
+    @property
+    def way_back(self) -> float:
+        """s that it would take to return to the path."""
+        seconds = max(norm(self.offset[:3]) / _SPEED, norm(self.offset[3:]) / _TURN_SPEED)
+        return seconds / self._arm.limits.pace
 
     def undone(self, pose: Pose) -> Pose:
         return moved(pose, -self.offset)

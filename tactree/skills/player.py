@@ -10,6 +10,7 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
+from tactree.hal.device import TICK
 from tactree.hal.envelope import Jaws
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.generalising import FORCES, GIVE, TARGET, TOOL, Leg, matrices
@@ -98,13 +99,16 @@ class Player:
                 self._feel(ticks, index)
 
     def _feel(self, ticks: Ticks, index: int) -> None:
-        if self._correction:
-            self._correction.feel(ticks.trace[index], ticks.coupling[index], ticks.springs[index])
+        if correction := self._correction:
+            ahead = ticks.targets[index:][:2, :3, 3]
+            travel = (ahead[-1] - ahead[0]) / TICK
+            correction.feel(ticks.trace[index], ticks.coupling[index], ticks.springs[index], travel)
 
     async def _arrive(self, leg: Leg, ticks: Ticks) -> None:
         arm, goal, bounds, waited = self._arm, _end(leg), self._bounds, 0.0
         # A demonstration may end on the move. Then the tool goes on to where it would have stopped.
         rest = leg.rows[-1, TARGET][:3] + leg.rows[-1, GIVE]
+        patience = _SETTLING + (self._correction.way_back if self._correction else 0.0)
         while True:
             self._watch(leg.rows[-1, FORCES])
             pose, correction = arm.state.pose, self._correction
@@ -114,7 +118,7 @@ class Player:
             askew = pose.angle_to(goal)
             if short < bounds.tolerance and askew < bounds.turn_tolerance and at_rest(arm):
                 return
-            if waited > _SETTLING:
+            if waited > patience:
                 off = f"{short * 1e3:.1f} mm and {math.degrees(askew):.1f}°"
                 raise Failure("blocked", f"the tool stopped {off} from {where(goal)}")
             waited += await tick()

@@ -23,7 +23,7 @@ def pressing(folder, weight=12.0, lift=False):
     return saved(folder, press=replace(shown, coupling=np.array([[0, 0, weight, 0, 0, 0]])))
 
 
-def play(robot, model, ticks=380, **ports):
+def play(robot, model, ticks=460, **ports):
     started = robot.start(play_trajectory, model=model, rate=0.5, **ports)
     started.step(ticks)
     return started
@@ -35,6 +35,14 @@ def test_presses_as_demonstrated_on_a_floor_at_another_height(robot, tmp_path, o
     started = play(robot, pressing(tmp_path))
     assert robot.arm.state.wrench.force[2] == pytest.approx(FORCE, abs=0.2)
     assert started.finish().z == pytest.approx(FLOOR + off, abs=1e-3)
+
+
+def test_seeking_a_low_floor_adds_no_speed_to_the_landing(robot, tmp_path):
+    robot.add_wall(z=FLOOR - 0.008)
+    play(robot, pressing(tmp_path, weight=25))
+    heights = np.array([each.target.pose.z for each in robot.commands if each.action == "track"])
+    late = -np.diff(heights[heights < FLOOR - 0.002]) / 0.01
+    assert late.max() == pytest.approx(0.015, abs=0.003)
 
 
 def test_with_zero_weights_the_spring_takes_up_the_difference(robot, tmp_path):

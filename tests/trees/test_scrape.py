@@ -74,7 +74,7 @@ def test_learning_lowers_the_true_error_and_leaves_an_unplayed_phase_alone(plain
     replace(model, phases=phases).save(both := tmp_path / "both.npz")
     (tree := tmp_path / "tree.yaml").write_text(
         "cell: scrape\ninputs: {model: {type: Path}}\n"
-        "do: [tare, play_trajectory: {model: $model, phase: scrape, force: 30 N}]\n"
+        "do: [tare, play_trajectory: {model: $model, phase: scrape}]\n"
     )
     capfd.readouterr()
     out = tmp_path / "new.npz"

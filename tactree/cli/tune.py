@@ -61,7 +61,7 @@ def command(
     trials: Annotated[
         int,
         typer.Option("-n", "--trials", min=100, max=MOST_TRIALS, metavar="N", help="To search."),
-    ] = 500,
+    ] = 1000,
     check: Annotated[
         int,
         typer.Option(min=20, max=MOST_TRIALS, metavar="N", help="Fresh seeds to check it on."),

@@ -41,7 +41,7 @@ def test_it_comes_close_to_the_edge_of_failure_and_run_takes_the_values(tactree)
     report = done.json
     assert (done.status, report["status"], report["file"]) == (0, "tuned", "t.values.yaml")
     assert max(each["kl"] for each in report["rounds"]) <= 0.8 + 1e-9
-    assert sum(each["trials"] for each in report["rounds"]) == 96
+    assert sum(each["trials"] for each in report["rounds"]) == 80
     assert sorted(path.name for path in Path().glob("t.*")) == ["t.values.yaml", "t.yaml"]
     assert Path("t.yaml").read_text() == TREE
     run = tactree("run t.yaml --values t.values.yaml --json").json

@@ -4,7 +4,7 @@ import pytest
 import tactree
 from tactree.core.errors import InputError
 from tactree.learning.tuning.journal import open_journal
-from tactree.learning.tuning.search import Search
+from tactree.learning.tuning.search import SETTLING, Search
 from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.verdict import Verdict
@@ -31,7 +31,7 @@ def settled(trade, trial):
     search, rng = Search(np.array([0.5]), trade, 1.0, seed=0), np.random.default_rng(0)
     for _ in range(12):
         points = search.propose(60)
-        search.learn(points, [trial(x, rng) for (x,) in points])
+        search.learn(points, [trial(x, rng) for (x,) in points], SETTLING)
     return search.distribution.mean.clip(0, 1).item()
 
 

@@ -7,7 +7,7 @@ from statistics import fmean, median
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.learning.tuning.journal import Journal
-from tactree.learning.tuning.search import Search
+from tactree.learning.tuning.search import ROAMING, SETTLING, Search
 from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.verdict import Verdict
@@ -16,9 +16,9 @@ from tactree.runs.hardware import is_hardware
 from tactree.runs.task import Task
 from tactree.runs.trials import Trial
 
-ROUNDS = 20
-_SURVEY = 25
-"""One trial in so many measures the start."""
+_SURVEY = 20
+"""Trials that measure the start."""
+_ROUND, _FEWEST_ROUNDS, _MOST_ROUNDS = 25, 10, 40
 _SEEDS = 1_000_000
 """Each tuning has so many to itself, far from those of `eval`. The check takes the second half."""
 
@@ -27,7 +27,7 @@ _SEEDS = 1_000_000
 class Recipe:
     trade: Trade = field(default_factory=Trade)
     only: Collection[str] = ()
-    trials: int = 500
+    trials: int = 1000
     """For the search."""
     check: int = 200
     """Seeds on which both the start and the winner then run."""
@@ -55,12 +55,12 @@ class Tuner:
     ) -> Verdict:
         """`progress` is told of each further number of trials, and `report` of each round."""
         recipe, first = self.recipe, _SEEDS * (self.recipe.seed + 1)
-        survey = recipe.trials // _SURVEY
-        start = journal.outcomes([Trial(first + n) for n in range(survey)], progress)
+        start = journal.outcomes([Trial(first + n) for n in range(_SURVEY)], progress)
         trade = recipe.trade.relative_to(start)
         search = Search(self.space.start, trade, recipe.kl_bound, recipe.seed)
-        done, rounds = survey, []
-        for left in range(ROUNDS, 0, -1):
+        count = min(max(recipe.trials // _ROUND, _FEWEST_ROUNDS), _MOST_ROUNDS)
+        done, rounds = _SURVEY, []
+        for left in range(count, 0, -1):
             points = search.propose((recipe.trials - done) // left)
             # A mirrored pair shares its seed, whose luck then cannot pass for a slope.
             trials = [
@@ -76,7 +76,7 @@ class Tuner:
                 "median_seconds": median(outcome.seconds for outcome in outcomes),
                 "peak_force": max(outcome.peak_force for outcome in outcomes),
                 "cost": fmean(map(trade.cost, outcomes)),
-                "kl": search.learn(points, outcomes),
+                "kl": search.learn(points, outcomes, ROAMING if left > count / 2 else SETTLING),
             }
             rounds.append(scores)
             report(scores)

@@ -11,11 +11,15 @@ from tactree.core.quantities import Array
 from tactree.learning.policy.rollouts import Episode, steps_of
 
 HIDDEN, BATCH, LEARNING_RATE = 64, 128, 3e-3
-_EVIDENCE = 20.0
+_EVIDENCE = 15.0
 """How many independent numbers an observation is worth. Neighbouring pixels repeat each other."""
-_REWARD_EVIDENCE = 5.0
+_REWARD_EVIDENCE, _DYNAMICS_EVIDENCE = 5.0, 60.0
 _FLOOR = 1e-3
 """Of the noise variances, in units of the data's own."""
+_DYNAMICS_FLOOR = 1e-3
+"""Beyond this share of its variance, a state gains nothing by being more predictable."""
+_LEAST_VARIANCE = 0.3
+"""A direction of the state that varies less is hardly in use, and is not stretched further."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class Autoencoder(nn.Module):
 
     centre: Tensor
     scale: Tensor
+    whitening: Tensor
+    unexplained: Tensor
+    """The share of the observations' variance that the last batch's reconstruction missed."""
 
     def __init__(self, observation: int, action: int, latent: int, *, alike: bool) -> None:
         """`alike` says that all of an observation's numbers have one unit, as pixels do."""
@@ -51,9 +58,11 @@ class Autoencoder(nn.Module):
         self.reward = _network(latent + action, 1)
         self.register_buffer("centre", torch.zeros(observation))
         self.register_buffer("scale", torch.ones(observation))
+        self.register_buffer("unexplained", torch.ones(()))
+        self.register_buffer("whitening", torch.eye(2 * latent, latent))
 
-    def fit(self, episodes: Sequence[Episode], steps: int) -> float:
-        """Train on from the present weights. Returns the share of variance left unexplained."""
+    def fit(self, episodes: Sequence[Episode], steps: int) -> None:
+        """Train on from the present weights."""
         seen, actions, rewards, following = (
             torch.tensor(each, dtype=torch.float32) for each in steps_of(episodes)
         )
@@ -72,10 +81,14 @@ class Autoencoder(nn.Module):
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()
             schedule.step()
-        return unexplained.item()
+        self.unexplained = unexplained.detach()
+        with torch.no_grad():
+            states = self.encode(seen).chunk(2, dim=1)[0]
+            values, vectors = torch.linalg.eigh(torch.atleast_2d(states.T.cov(correction=0)))
+            self.whitening[: len(values)] = vectors / values.clamp(min=_LEAST_VARIANCE).sqrt()
 
     def encoder(self) -> Encoder:
-        """The mean of q(z | x), for observations as they come."""
+        """The mean of q(z | x), whitened, for observations as they come."""
         layers = [
             (each.weight.detach().numpy().T.copy(), each.bias.detach().numpy().copy())
             for each in self.encode
@@ -83,8 +96,8 @@ class Autoencoder(nn.Module):
         ]
         matrix = layers[0][0] / self.scale.numpy()[:, None]
         layers[0] = matrix, layers[0][1] - self.centre.numpy() @ matrix
-        latent = self.move.out_features
-        layers[-1] = layers[-1][0][:, :latent], layers[-1][1][:latent]
+        whitening = self.whitening.numpy()
+        layers[-1] = layers[-1][0] @ whitening, layers[-1][1] @ whitening
         return Encoder(layers)
 
     def _loss(
@@ -98,7 +111,24 @@ class Autoencoder(nn.Module):
         reward = nn.functional.mse_loss(self.reward(acted)[:, 0], rewards)
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(dim=1).mean()
         misfit = _EVIDENCE * ((now + _FLOOR).log() + (then + _FLOOR).log())
-        return misfit + _REWARD_EVIDENCE * (reward + _FLOOR).log() + divergence, now
+        misfit += _REWARD_EVIDENCE * (reward + _FLOOR).log()
+        after = self.encode(following).chunk(2, dim=1)[0]
+        misfit += _DYNAMICS_EVIDENCE * _nonlinearity(torch.cat([mean, actions], dim=1), after)
+        return misfit + divergence, now
+
+
+def _nonlinearity(causes: Tensor, effects: Tensor) -> Tensor:
+    """log det of the share of the effects' covariance that the best linear map leaves.
+
+    Without it, the state winds about to tell fine details apart, and a kernel takes its folds
+    for neighbours. No shrinking or shearing of the state lowers it.
+    """
+    causes, effects = causes - causes.mean(dim=0), effects - effects.mean(dim=0)
+    gram = causes.T @ causes + 1e-3 * torch.eye(causes.shape[1])
+    left = effects - causes @ torch.linalg.solve(gram, causes.T @ effects)
+    identity = torch.eye(effects.shape[1])
+    whole, rest = (each.T @ each + 1e-3 * identity for each in (effects, left))
+    return torch.logdet(rest + _DYNAMICS_FLOOR * whole) - torch.logdet(whole)
 
 
 def _network(inputs: int, outputs: int) -> nn.Sequential:

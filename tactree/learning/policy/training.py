@@ -22,8 +22,12 @@ from tactree.learning.stages import Progress, Stages
 
 FIRST_SEED = 10**9
 """Training's episodes have seeds from here on, far from those that score a model."""
-_FIRST_FIT, _REFIT = 1000, 300
+_FIRST_FIT, _REFIT = 600, 300
 """Steps of the autoencoder's training."""
+_SETTLING = 0.4
+"""For this last share of the rounds the encoder stays as it is, so that the policy can settle."""
+_STEPS_KEPT, _NUMBERS_KEPT = 50_000, 50_000_000
+"""Beyond so many steps, or numbers observed, the oldest episodes are forgotten."""
 
 
 @dataclass(frozen=True)
@@ -84,14 +88,14 @@ class Learner:
             rng = np.random.default_rng([self._recipe.seed, number])
             torch.manual_seed(rng.integers(FIRST_SEED))
             fresh = [self._explore(rng) for _ in range(self._recipe.rollouts)]
-            self._episodes += fresh
+            self._remember(fresh)
             scores = {
-                "rollouts": float(len(self._episodes)),
+                "rollouts": float((number + 1) * len(fresh)),
                 "return": float(np.mean([each.rewards.sum() for each in fresh])),
             }
-            if any(each.success is not None for each in self._episodes[: len(fresh)]):
+            if any(each.success is not None for each in self._episodes):
                 scores["success"] = float(np.mean([bool(each.success) for each in fresh]))
-            yield scores | self._improve(rng)
+            yield scores | self._improve(rng, refit=number < (1 - _SETTLING) * self._recipe.rounds)
 
     def state_dict(self) -> dict[str, Any]:
         assert self.policy
@@ -108,6 +112,12 @@ class Learner:
             self._autoencoder.load_state_dict(state["weights"])
             self.encoder = self._autoencoder.encoder()
 
+    def _remember(self, fresh: list[Episode]) -> None:
+        self._episodes += fresh
+        most = min(_STEPS_KEPT, _NUMBERS_KEPT // fresh[0].observations.shape[1])
+        steps = np.cumsum([len(each.rewards) for each in reversed(self._episodes)])
+        del self._episodes[: -max(1, int(np.sum(steps <= most)))]
+
     def _means(self, observations: Array) -> Array:
         if self.policy is None:
             return np.zeros((len(observations), self._action))
@@ -122,13 +132,12 @@ class Learner:
 
         return play(self._env, act, int(rng.integers(FIRST_SEED, 2 * FIRST_SEED)))
 
-    def _improve(self, rng: np.random.Generator) -> dict[str, float]:
-        recipe, scores = self._recipe, {}
+    def _improve(self, rng: np.random.Generator, *, refit: bool) -> dict[str, float]:
+        recipe = self._recipe
         observations, actions, rewards, following = steps_of(self._episodes)
         means = self._means(observations)  # This carries the policy over to the next encoder.
-        if self._autoencoder:
-            steps = _REFIT if self.policy else _FIRST_FIT
-            scores["unexplained"] = self._autoencoder.fit(self._episodes, steps)
+        if self._autoencoder and refit:
+            self._autoencoder.fit(self._episodes, _REFIT if self.policy else _FIRST_FIT)
             self.encoder = self._autoencoder.encoder()
         states, going_on = self.encoder(observations), np.ones(len(rewards))
         ends = np.cumsum([len(each.rewards) for each in self._episodes]) - 1
@@ -146,4 +155,7 @@ class Learner:
             bound=recipe.kl_bound,
             rng=rng,
         )
-        return {"kl": divergence, "spread": float(self.policy.spread.mean()), **scores}
+        scores = {"kl": divergence, "spread": float(self.policy.spread.mean())}
+        if self._autoencoder:
+            scores["unexplained"] = self._autoencoder.unexplained.item()
+        return scores

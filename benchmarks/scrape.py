@@ -16,7 +16,7 @@ import numpy as np
 
 import tactree
 from tactree.cli import main as command
-from tactree.learning.scraping import record
+from tactree.learning.tasks.scraping import record
 from tactree.perception.motion_model import load_motion
 
 FIRST_SEED = 101_000

@@ -103,7 +103,7 @@ class Correction:
         """What the tool travels at already, in the same direction, counts against the speed."""
         pull = frequencies * (self._attractor - self.offset) - 2 * DAMPING_RATIO * self._velocity
         pace, velocity = self._arm.limits.pace, self._velocity + TICK * frequencies * pull
-        along = max(travel @ velocity[:3], 0.0) / (norm(velocity[:3]) or 1.0)
+        along = max(float(travel @ velocity[:3]), 0.0) / (norm(velocity[:3]) or 1.0)
         self._velocity = _within(velocity, max(pace * _SPEED - along, _CRAWL), pace * _TURN_SPEED)
         self.offset = _within(self.offset + TICK * self._velocity, *self._bounds)
 

@@ -8,7 +8,7 @@ import pytest
 
 import tactree
 from tactree.cli import main
-from tactree.learning import scraping
+from tactree.learning.tasks import scraping
 from tactree.perception.motion_model import MotionModel, load_motion
 from tactree.trees.sources import LIBRARY
 

@@ -1,6 +1,6 @@
 """The synthetic demonstration behind `scrape`: a script draws the probe along the level plate.
 
-python -m tactree.learning.scraping DIR
+python -m tactree.learning.tasks.scraping DIR
 """
 
 from math import pi

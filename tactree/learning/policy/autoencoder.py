@@ -84,7 +84,8 @@ class Autoencoder(nn.Module):
         self.unexplained = unexplained.detach()
         with torch.no_grad():
             states = self.encode(seen).chunk(2, dim=1)[0]
-            values, vectors = torch.linalg.eigh(torch.atleast_2d(states.T.cov(correction=0)))
+            covariance = states.T.cov(correction=0).reshape(states.shape[1], -1)
+            values, vectors = torch.linalg.eigh(covariance)
             self.whitening[: len(values)] = vectors / values.clamp(min=_LEAST_VARIANCE).sqrt()
 
     def encoder(self) -> Encoder:

@@ -11,6 +11,7 @@ _LINEAR, _QUADRATIC = 400, 120
 _RIDGES = np.logspace(-8, 0, 17)
 """Those tried, for each sample."""
 _VALUE_RIDGE = 1e-5
+"""Keeps the value smooth where there are few samples."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Embedding:
         moments = features.T @ _joint(features, actions) / len(features)
         size = features.shape[1]
         decay = (1 - discount) * moments[:, :size] - discount * moments @ self.to_change
-        return np.linalg.solve(decay + _VALUE_RIDGE * np.eye(size), moments @ self.to_reward)
+        decay += _VALUE_RIDGE * np.eye(size)
+        return np.asarray(np.linalg.solve(decay, moments @ self.to_reward))
 
     def errors(self, features: Array, actions: Array, value: Array, discount: float) -> Array:
         """The Bellman error of each draw at each state."""

@@ -28,7 +28,7 @@ def export(encoder: Encoder, policy: Policy, env: Env, about: Mapping[str, Any],
 
     def node(operator: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(operator, inputs, [f"v{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
+        return str(nodes[-1].output[0])
 
     state = "observation"
     for number, layer in enumerate(encoder.layers):

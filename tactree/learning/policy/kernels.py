@@ -52,7 +52,8 @@ class Features:
 def _spread(points: Array, count: int) -> Array:
     """Distinct points, half of them as dense as the data, the rest in the gaps that those leave."""
     chosen = np.unique(points[: count // 2], axis=0)
-    gaps, more = cdist(points, chosen).min(axis=1), []
+    gaps = cdist(points, chosen).min(axis=1)
+    more: list[Array] = []
     while len(chosen) + len(more) < count and gaps.max() > 0:
         more.append(points[gaps.argmax()])
         gaps = np.minimum(gaps, cdist(points, more[-1][None])[:, 0])

@@ -38,7 +38,7 @@ def sizes_of(env: Env) -> tuple[int, int]:
     if not isinstance(seen, Box):
         cure = "wrap it in gymnasium.wrappers.FlattenObservation"
         raise _unfit(env, f"observations must be a Box, not {type(seen).__name__}; {cure}")
-    if not (isinstance(done, Box) and done.is_bounded() and done.dtype.kind == "f"):  # type: ignore[union-attr]
+    if not (isinstance(done, Box) and done.is_bounded() and done.dtype.kind == "f"):
         cure = "give it continuous actions with limits"
         raise _unfit(env, f"actions must be a bounded Box of floats, not {done}; {cure}")
     for what, space, most in ("observation", seen, MAX_OBSERVATION), ("action", done, MAX_ACTION):

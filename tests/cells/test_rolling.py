@@ -8,7 +8,7 @@ from tactree.skills.fingers import close_fingers, open_fingers
 from tactree.skills.motion import move_by, move_to
 
 RADIUS = 0.02
-BALL = {"width": "40 mm", "mass": "0.3 kg", "friction": "0.6"}
+BALL = {"width": "40 mm", "mass": "0.3 kg", "friction": "0.6", "gain": "0"}
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ inputs:
   width: {type: "Between[Length]", default: {between: [30 mm, 54 mm]}}
   mass: {type: "Between[Mass]", default: {between: [0.15 kg, 0.5 kg]}}
   friction: {type: "Between[float]", default: {between: [0.3, 1.0]}}     # against the pads
+  gain: {type: "Between[float]", default: {between: [0, 1]}}   # of mass, as a share, during the roll
 backend: sim
 devices:
   arm: {type: panda, start: [0 deg, 18.896 deg, 0 deg, -145.688 deg, 0 deg, 164.584 deg, 45 deg]}
@@ -20,6 +21,12 @@ objects:
     mass: $mass
     grip_friction: $friction
     vary: {x: 2 mm, y: 2 mm, z: 2 mm}
+faults:
+  - heavier: part
+    share: $gain
+    over: {between: [0.5 s, 1 s]}
+    lifted: part
+    at: {between: [1 s, 1.5 s]}
 goal:
   rolled: {part: part, by: 40 deg, about: +z, within: 3 deg}
   secure: {part: part, slip: 3 mm, crush: 3}

@@ -1,0 +1,13 @@
+description: Lift an unknown ball or cylinder, and let a learned policy roll it between the fingers.
+cell: roll_object
+inputs:
+  model: {type: Path, default: roll_object.onnx, description: One from tactree learn policy}
+do:
+  - close_fingers
+  - monitor:
+      watch:
+        - hold_with_fingers
+      do:
+        - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+        - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
+  - run_policy: {name: roll, model: $model, duration: 2 s}

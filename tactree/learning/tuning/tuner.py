@@ -59,7 +59,8 @@ class Tuner:
         trade = recipe.trade.relative_to(start)
         search = Search(self.space.start, trade, recipe.kl_bound, recipe.seed)
         count = min(max(recipe.trials // _ROUND, _FEWEST_ROUNDS), _MOST_ROUNDS)
-        done, rounds = _SURVEY, []
+        done = _SURVEY
+        rounds: list[dict[str, float]] = []
         for left in range(count, 0, -1):
             points = search.propose((recipe.trials - done) // left)
             # A mirrored pair shares its seed, whose luck then cannot pass for a slope.

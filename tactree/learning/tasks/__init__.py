@@ -1,1 +1,1 @@
-"""Example tasks for `tactree learn policy`. Nothing else depends on them."""
+"""Example tasks for `tactree learn`. Nothing else depends on them."""

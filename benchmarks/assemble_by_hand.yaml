@@ -1,4 +1,4 @@
-# The inputs of assemble as they were chosen by hand. Its defaults were tuned from these.
+# The inputs of assemble as they were chosen by hand. The benchmark starts from these.
 grip: 40 N
 speed: 0.25 m/s
 carry_speed: 0.25 m/s

@@ -3,7 +3,7 @@ cell: peg_in_hole
 inputs:
   grip: {type: Force, default: 40 N, min: 30 N, max: 70 N}
   depth: 10 mm
-  speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
+  speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
   carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
   search_force: {type: Force, default: 10 N, min: 4 N, max: 20 N}
   seat_force: {type: Force, default: 12 N, min: 5 N, max: 25 N}

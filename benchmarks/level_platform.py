@@ -8,7 +8,7 @@ Each model is scored by the shipped tree, on seeds that no training and no other
 import sys
 import time
 from collections.abc import Callable
-from itertools import count, product
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +23,7 @@ from tactree.learning.policy.training import Recipe, learn
 from tactree.learning.tasks.platform import LevelPlatform
 
 INPUTS = {"Autoencoder": 3, "Raw input": 0}
-ROUNDS, SEEDS = (3, 15), (0, 1, 2)
+SEEDS = 0, 1, 2
 TAXELS = FingertipsSpec(taxels=19).layout.positions[:, :2]
 GAIN = 250.0
 """1/m. A whole step once the centre of pressure is 4 mm from the pad's tip."""
@@ -57,18 +57,19 @@ def unlearned(name: str, act: Callable[[Array], Array], first: int, trials: int)
 def main(trials: int = 100) -> None:
     firsts = count(FIRST_SEED, trials)
     print(f"| Policy | Level, of {trials} | Rate | Median tilt | Training, CPU |\n{'|---' * 5}|")
-    for rounds, (name, latent) in product(ROUNDS, INPUTS.items()):
+    for name, latent in INPUTS.items():
         wins, tilts, costs = [], [], []
         for seed in SEEDS:
             with TemporaryDirectory() as folder, LevelPlatform() as env:
                 model, began = Path(folder, "policy.onnx"), time.process_time()
-                learn(env, model, recipe := Recipe(rounds=rounds, latent=latent, seed=seed))
+                learn(env, model, recipe := Recipe(latent=latent, seed=seed))
                 costs.append(time.process_time() - began)
                 task = tactree.load("level_platform", settings={"model": model})
                 results = task.evaluate(trials, seed=next(firsts), jobs=1).results
             wins.append(sum(result.succeeded for result in results))
             tilts += [result.metrics["platform/top.angle"] for result in results]
-        row(f"{name}, {rounds * recipe.rollouts} roll-outs", wins, tilts, f"{max(costs):.0f} s")
+        rollouts = recipe.rounds * recipe.rollouts
+        row(f"{name}, {rollouts} roll-outs", wins, tilts, f"{max(costs):.0f} s")
     unlearned("Doing nothing", lambda _: np.zeros(2), next(firsts), trials)
     unlearned("Following the centre of pressure", to_the_centre_of_pressure, next(firsts), trials)
 

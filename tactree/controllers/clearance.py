@@ -26,6 +26,8 @@ _STEP = 0.002
 """m. No point of the arm moves further between two looks, and no shape is this thin."""
 _PLAY = 0.001
 """m by which a pair that starts too close may get closer, since no way out is quite parallel."""
+_GLANCING, _ROUNDING = 0.1, 1e-5
+"""That play is also at most this share of the way, and m, or small steps would creep through."""
 _HALVINGS = 18
 """They find the nearest point of a 1 m edge to 4 µm."""
 
@@ -45,7 +47,7 @@ def first_clash(
     """
     before, after = np.zeros((_FRAMES, 4, 4)), np.zeros((_FRAMES, 4, 4))
     frames, reach = np.zeros((_FRAMES, 4, 4)), np.zeros(_FRAMES)
-    floors, due = np.zeros(len(pairs)), np.zeros(len(pairs))
+    floors, firsts, due = np.zeros(len(pairs)), np.zeros(len(pairs)), np.zeros(len(pairs))
     for i in range(len(pairs)):
         floors[i] = -inf
     for i in range(len(shapes)):
@@ -70,7 +72,9 @@ def first_clash(
                     one = _placed(shapes[a], frames[riding[a]])
                     other = _placed(shapes[b], frames[riding[b]])
                     gap = _gap(one, other, shapes[a, 15] + shapes[b, 15] + margins[i])
-                    if gap < floors[i]:
+                    if row == 0:
+                        firsts[i] = min(gap, 0.0) - _ROUNDING
+                    if gap < max(floors[i], firsts[i] - _GLANCING * travelled):
                         return i, row - 1 + step / steps
                     floors[i] = min(max(floors[i], gap - _PLAY), 0.0)
                     due[i] = travelled + (gap if riding[b] == _FRAMES - 1 else gap / 2)

@@ -121,6 +121,7 @@ def test_an_arm_inside_a_volume_may_leave_but_neither_go_deeper_nor_come_back(ce
     robot = FakeBench(cell(volume(tool - (0, 0, 0.1), (0.3, 0.3, 0.11))))
     refused(robot, move_by, "finger", offset=[0, 0, -0.005])
     refused(robot, move_by, "finger", offset=[0, 0, -0.2])
+    refused(robot, move_by, "finger", offset=[0, 0, -0.0005])  # A loop of these would get through.
     robot.run(move_by, offset=[0.02, 0, 0])
     here = robot.arm.state.pose
     refused(robot, move_to, "finger", via=[here.shifted((0, 0, 0.1))], pose=here)

@@ -45,11 +45,17 @@ def test_moving_the_tray_changes_one_frame(cell):
 
 
 def test_a_push_under_45_newtons_seats_nothing(cell, tmp_path):
-    weak = edited(tmp_path, "seat_force: 55 N", "seat_force: 43 N")
+    weak = edited(tmp_path, "seat_force: 53 N", "seat_force: 43 N")
     weak.write_text(weak.read_text().replace("attempts: 4", "attempts: 1"))
     result = load(weak, cell(GOOD)).run()
     assert (result.reason, counts(result)) == ("jammed", (0, 0, 0))
     assert "connectors.0 is 7." in result.unmet[0]
+
+
+@pytest.mark.parametrize("seed", [0, 4])
+def test_a_part_that_wedges_on_rough_walls_is_rocked_home_at_the_first_attempt(cell, seed):
+    result = load(TREE, cell(GOOD, "friction: 0.6")).run(seed)
+    assert result.succeeded and not result.earlier_failures and result.peak_force < 57
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -62,7 +68,7 @@ def test_a_part_that_slides_in_the_fingers_is_not_counted_as_seated(cell, seed):
 @pytest.mark.parametrize(
     ("old", "new", "inputs", "complaint"),
     [
-        ("55 N, depth: 8.5 mm", "30 N, depth: 5 mm", GOOD, "connectors.0 is 7."),
+        ("53 N, depth: 8.5 mm", "30 N, depth: 5 mm", GOOD, "connectors.0 is 7."),
         ("search_force: 8 N", "search_force: 28 N", GOOD, "outside any press fit"),
         ("$width > $widest", "$width < $widest", GOOD, "0.0 mm deep in sockets.0"),
         ("$empty + 1", "$empty", "inputs: {filled: 0}", "are absent, but $empty is 0"),

@@ -55,4 +55,4 @@ subtrees:
           attempts: 4
           do:
             - force_insert:
-                {hole: $socket, search_force: 8 N, lead_in: 4 mm, seat_force: 55 N, depth: 8.5 mm}
+                {hole: $socket, search_force: 8 N, lead_in: 4 mm, seat_force: 53 N, depth: 8.5 mm}

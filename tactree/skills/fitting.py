@@ -33,8 +33,14 @@ _BLOW = 5.0
 """N that the arm's momentum adds when the part hits its stop, for each newton of lead."""
 _RISE = 10.0
 """N/s. The least to expect of a press."""
-_BORNE, _HOME = 0.95, 0.25
-"""The share of a press that must be felt, and s of rest under it."""
+_RUSH, _BRAKE = 0.006, 600.0
+"""m/s above which a press eases off, and by how many N for each m/s more."""
+_LOADED, _CREEP = 0.88, 0.002
+"""The share of a press above which, and m/s below which, the part is rocked."""
+_LOOSEN_LEVERS, _LOOSEN_PERIOD, _FADE = (0.006, 0.006, 0.004), 0.3, 0.12
+"""m, s and s. A push that is a few mm off the part's axis wedges it; these levers outdo that."""
+_BORNE, _HOME, _GAIN = 0.95, 0.7, 0.00015
+"""The share of a press that must be felt, for how many s, with less than how many m gained."""
 _MOST_BEYOND = 0.003
 """m past its depth. A tool that goes further is sliding down the part."""
 _WITHDRAW_FORCE = 18.0
@@ -127,25 +133,33 @@ class Fit:
     async def press_home(self, surface: float, depth: float, force: float) -> float:
         """Push a part that walls guide until it stops, and ease off. Returns its depth.
 
-        The push leads what is felt by so little that a part which gives way, and hits its stop,
-        does so with about `force` and no more.
+        A part that leans on the walls may be stopped by their friction alone. So it is rocked
+        under the load, and is home only once that gains nothing.
         """
-        upright, stall, borne = self.tool_for(_ORIGIN), Stall(self, patience=force / _RISE), 0.0
+        here, down = self.arm.state.pose, -self.hole.axis("z")
+        frame = self.hole @ _ORIGIN.shifted(self.position)
+        mark, stalled, borne, rocked = self.height, 0.0, 0.0, 0.0
         while borne < _HOME:
-            felt = self.force.item(2)
-            lead = min(max((force - felt) / _BLOW, _LEAST_LEAD), _MOST_LEAD)
-            push = min(felt + lead, force)
-            self.push(np.array((0, 0, -push)), upright, yielding="rx ry rz")
-            if stall(passed := await tick()) and stall.lasted > _JAM:
-                raise Failure("jammed", f"the arm gives {self.force[2]:.0f} N of {force:g}")
-            resting = self.force[2] > _BORNE * force and not stall.just_moved
-            borne = borne + passed if resting else 0.0
+            felt, speed = self.force.item(2), self.arm.state.velocity.dot(down)
+            levers = min(rocked, _HOME - borne, _FADE) / _FADE * _loosening(rocked)
+            load = _next_push(felt, speed, force) * np.array((0, 0, 1, *levers))
+            self.arm.track(here, frame=frame, force_axes="z rx ry rz", wrench=load)
+            stalled += (passed := await tick())
+            if felt > _LOADED * force and speed < _CREEP:  # A torque that frees the part is kept.
+                rocked += passed
+            if felt > _BORNE * force:
+                borne += passed
+            if self.height < mark - _GAIN:
+                mark, stalled, borne = self.height, 0.0, 0.0
+            if stalled > force / _RISE + _HOME + _JAM:
+                raise Failure("jammed", f"the arm gives {felt:.0f} N of {force:g}")
             if surface - self.height > depth + _MOST_BEYOND:
                 cause = f"the tool went {_MOST_BEYOND * 1e3:g} mm past the depth"
                 raise Failure("slipped", f"{cause}: the part slides in the fingers, or has no stop")
-        self.push(np.zeros(3), upright, yielding="rx ry rz")
-        while self.force[2] > _TOUCH and borne < _JAM:
-            borne += await tick()
+        self.push(np.zeros(3), self.tool_for(_ORIGIN), yielding="rx ry rz")
+        waited = 0.0
+        while self.force[2] > _TOUCH and waited < _JAM:
+            waited += await tick()
         return _deep_enough(surface - self.height, depth, force)
 
     async def check_walls(self, angle: float, play: float, force: float) -> None:
@@ -199,6 +213,21 @@ def _rocking(time: float) -> Array:
     """Round in a circle, and to and fro in yaw: a wedged part slips when the torque suits it."""
     phase = tau * (time - _STUCK) / _ROCK_PERIOD
     return np.multiply(_ROCK_LEVERS, (sin(phase), cos(phase), sin(phase * 0.75)))
+
+
+def _loosening(time: float) -> Array:
+    """The same for a part under a heavy load: far less, and with a quick twist."""
+    phase = tau * time / _LOOSEN_PERIOD
+    return np.multiply(_LOOSEN_LEVERS, (sin(phase), cos(phase), sin(phase * 2.25)))
+
+
+def _next_push(felt: float, speed: float, force: float) -> float:
+    """So little above what is felt that a part which gives way hits its stop with about `force`.
+
+    When a wedge lets go, the arm's spring throws the part forward, and the push has to brake it.
+    """
+    lead = min(max((force - felt) / _BLOW, _LEAST_LEAD), _MOST_LEAD)
+    return max(min(felt + lead, force) - _BRAKE * max(speed - _RUSH, 0.0), 0.0)
 
 
 class Stall:

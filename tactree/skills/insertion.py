@@ -69,7 +69,8 @@ async def force_insert(
         play: How far a seated part may shift sideways.
         lead_in: For a press fit, such as a connector: a depth that the part reaches freely, with
             2 mm to spare. `search_force` takes it there. Only when walls hold it does `seat_force`
-            follow, until the part stops. At 3 mm past `depth`, the part has `slipped`.
+            follow, until the part stops although it is rocked. At 3 mm past `depth`, the part has
+            `slipped`.
     """
     fit = Fit(arm, hole, held_part(gripper))
     refuse_upside_down(hole, "hole")

@@ -61,7 +61,7 @@ def test_a_result_that_the_script_leaves_out_is_never_made_up(robot):
     [
         ("prob", "success", 'did you mean "probe"'),
         ("probe", "fail:nocontact", 'did you mean "no_contact"'),
-        ("probe", "fail", "needs fail:REASON; choose from no_contact"),
+        ("probe", "fail", "needs fail:REASON; choose from blocked, no_contact"),
         ("probe", "success,jammed", '"jammed" is not an outcome'),
         ("probe", "success:5 mm", "the result needs a pose"),
         ("probe", Outcome(result=5), "the result needs a pose"),

@@ -41,9 +41,9 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
     """An episode is a trial of the tree, with the agent in place of `run_policy`'s model.
 
     So the steps before and after it, the faults, the limits and the delays are those of a run. An
-    episode is truncated when the tree succeeds and terminated when it fails. Its last `info` has
-    `is_success`, for which tree and judge must agree, the failure's `reason` and the judge's
-    `metrics`.
+    episode is terminated when a failure cuts the policy short, and otherwise truncated. Its last
+    `info` has `is_success`, for which tree and judge must agree, the failure's `reason` and the
+    judge's `metrics`.
 
     Args:
         tree: A file, or the name of a shipped tree. What it gives as `model` is not opened.
@@ -99,7 +99,8 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
         success = not failed and result.goal_met is not False
         info = {"is_success": success, "reason": result.reason, "metrics": result.metrics}
         reward = self._earned if self._reward else float(success)
-        return self._observation, reward, failed, not failed, info
+        cut_short = failed and self._flying
+        return self._observation, reward, cut_short, not cut_short, info
 
     def close(self) -> None:
         if self._run is not None:
@@ -151,8 +152,10 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
         ) -> None:
             pilot = Pilot(self.declaration, Body(arm, hand, gripper, fingertips))
             await tick()  # In which a model is loaded.
+            self._flying = True
             try:
                 await pilot.fly(self._decide, duration, force, may_let_go)
+                self._flying = False
             finally:
                 self._show(pilot.observer.observe())
 

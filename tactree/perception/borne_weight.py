@@ -14,6 +14,16 @@ _KEPT, _NOISE = 0.8, 0.15
 """A hanging part leaves at least this share of its weight on the pads, less so many N."""
 
 
+def load_of(samples: Array) -> float:
+    """N along the fingers, on all pads together, from (samples, pads, taxels, 3)."""
+    return float(samples[..., 1].sum()) / len(samples)
+
+
+def is_lighter(load: float, weight: float) -> bool:
+    """Whether this is too little for a part of that weight to hang in the fingers."""
+    return abs(load) < _KEPT * weight - _NOISE
+
+
 class BorneWeight:
     """For a hand whose pads have their y along one line, and bear the whole part."""
 
@@ -23,11 +33,10 @@ class BorneWeight:
 
     def has_left(self, samples: Array, height: float, speed: float, period: float) -> bool:
         """Given (samples, pads, taxels, 3) from the last `period`, and the hand's motion."""
-        load = float(samples[..., 1].sum()) / len(samples)
-        self._load += (load - self._load) * min(period / _SMOOTHING, 1.0)
+        self._load += (load_of(samples) - self._load) * min(period / _SMOOTHING, 1.0)
         self._highest = max(self._highest, height)
         aloft = speed < _STILL and height > self._highest - _LOWERED
         self._rested = self._rested + period if aloft else 0.0
         if self._rested < _WEIGHING:
             self._weight = abs(self._load)
-        return abs(self._load) < _KEPT * self._weight - _NOISE
+        return is_lighter(self._load, self._weight)

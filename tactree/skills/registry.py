@@ -33,6 +33,7 @@ FAMILIES = (
     "locating",
     "playback",
     "policies",
+    "rolling",
     "materials",
     "probing",
     "wiping",

@@ -1,13 +1,16 @@
 """The shipped roll, and the two parts of a declaration that let one policy suit any grip."""
 
 import numpy as np
+import pytest
 from pytest import approx
 
 import tactree
+from tactree import Failure
 from tactree.learning.tasks.rolling import DECLARATION, RollObject
 from tactree.perception.policy.model import load_policy
 from tactree.skills.fingers import close_fingers
 from tactree.skills.policies import run_policy
+from tactree.skills.rolling import check_roll, feel_hold
 from tactree.trees.sources import LIBRARY
 from tests.policies import constant, declared
 from tests.skills.test_fingers import Grasp
@@ -63,3 +66,35 @@ def test_rolling_without_squeezing_drops_the_object_and_then_earns_nothing():
     assert not info["is_success"]
     assert "part.roll_error" not in info["metrics"]
     assert max(rewards) > rewards[0] > rewards[-1] == 0
+
+
+def test_the_tree_returns_the_roll_that_the_judge_sees_and_fails_off_its_goal():
+    for width in "32 mm", "52 mm":
+        result = tactree.load("roll_object", settings={"cell.width": width}).run(seed=1)
+        off = abs(result.returned - np.radians(40))
+        assert off == approx(result.metrics["part.roll_error"], abs=np.radians(1))
+    result = tactree.load("roll_object", settings={"angle": "48 deg"}).run(seed=1)
+    assert (result.reason, result.goal_met) == ("off_goal", True)
+
+
+def test_a_roll_that_falls_short_fails_the_tree_but_only_truncates_the_episode():
+    with RollObject() as env:
+        info = env.reset(options={"trial": 1})[1]
+        while not info:
+            *_, terminated, truncated, info = env.step(np.array((0.1, 0.3)))
+    assert (info["reason"], terminated, truncated) == ("off_goal", False, True)
+    assert info["metrics"]["part.roll_error"] > np.radians(15)
+
+
+def test_a_part_whose_weight_has_left_the_pads_has_slipped():
+    grasp = Grasp()
+    with pytest.raises(Failure, match="not_holding"):
+        grasp.bench.run(feel_hold)
+    grasp.shear[:] = 1.0
+    grasp.bench.run(close_fingers, force=3.0)
+    ports = {"since": grasp.bench.run(feel_hold), "by": 0.0, "within": 0.05}
+    assert grasp.bench.run(check_roll, **ports) == approx(0, abs=0.01)
+    grasp.shear[:] = 0.5
+    grasp.bench.step(2)
+    with pytest.raises(Failure, match=r"slipped.*1\.5 N of the part's 3\.0 N"):
+        grasp.bench.run(check_roll, **ports)

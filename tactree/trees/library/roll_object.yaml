@@ -2,6 +2,7 @@ description: Lift an unknown ball or cylinder, and let a learned policy roll it 
 cell: roll_object
 inputs:
   model: {type: Path, default: roll_object.onnx, description: One from tactree learn policy}
+  angle: {default: 40 deg, description: What the model has learned. It is only checked.}
 do:
   - close_fingers
   - monitor:
@@ -10,4 +11,7 @@ do:
       do:
         - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
         - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
+  - feel_hold: {as: lifted}
   - run_policy: {name: roll, model: $model, duration: 2 s}
+  - check_roll: {since: $lifted, by: $angle, within: 3 deg, as: rolled}
+returns: $rolled

@@ -82,7 +82,7 @@ def command(
     limit = options.parse_time_limit(time_limit)
     again = ["tactree", "run", tree]
     again += _repeated("--cell", [cell]) + _repeated("--set", settings)
-    again += ["--values", str(values)] if values else []
+    again += _repeated("--values", [str(file) for file in values or ()])
     again += _repeated("--skills", skills) + _repeated("--time-limit", [time_limit])
     again += _repeated("--mock", mocks) + _repeated("--speed", [speed])
     again += _repeated("--answer", answers) + _repeated("--stop-after", [stop_after])

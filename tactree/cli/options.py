@@ -26,11 +26,11 @@ Settings = Annotated[
     ),
 ]
 Values = Annotated[
-    Path | None,
+    list[Path] | None,
     typer.Option(
         "--values",
         metavar="FILE",
-        help="Set inputs from a file, such as tune writes. --set goes before it.",
+        help="Set inputs from a file, such as tune writes. --set and later files go before it.",
     ),
 ]
 Skills = Annotated[

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,12 +15,15 @@ from tactree.cli.output import UNDERSTATED, Exit, print_json, say, say_mocked, s
 
 if TYPE_CHECKING:
     from tactree.cells.cell import Cell
+    from tactree.core.kinds import Kind
     from tactree.runs.result import Result
     from tactree.runs.run import Observer
     from tactree.runs.task import Task
     from tactree.trees.plan import Tree
 
 EARLIER_SHOWN = 5
+RETURNED_SHOWN = 300
+"""Characters"""
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Chooses all that varies in a simulated cell.")
 ]
@@ -93,7 +97,7 @@ def load_task(
     tree: str,
     cell: str | None,
     settings: list[str] | None,
-    values: Path | None,
+    values: list[Path] | None,
     skills: list[str] | None,
     mocks: list[str] | None,
     speed: str | None,
@@ -142,6 +146,8 @@ def conclude(
         print_json(task.report(result, saved))
     else:
         _explain(result)
+        if result.returned is not None:
+            say(f"  returned: {_spelt(result.returned, task.tree.root.result)}")
         kept = f"Saved in {saved}"
         if video and saved:
             from tactree.runs.film import noted_film
@@ -240,6 +246,14 @@ def _explain(result: Result) -> None:
         when = " never fired" if time is None else f", at {time:.2f} s"
         say(f"  fault: {fault}{when} ({place})")
     say_mocked(result.mocks)
+
+
+def _spelt(value: object, kind: Kind) -> str:
+    """A single value with its unit, and anything larger as `--json` has it."""
+    if not isinstance(value, list | dict):
+        return kind.show(value)
+    text = dumps(value, ensure_ascii=False)
+    return text if len(text) <= RETURNED_SHOWN else f"{text[:RETURNED_SHOWN]}… (all is in --json)"
 
 
 def _recall(result: Result) -> None:

@@ -1,27 +1,27 @@
 """Files of values, as `--values` takes them: what `--set` would say, as a YAML mapping."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 from tactree.core.document import Items, Node, Scalar, as_table, read_yaml
 from tactree.core.errors import InputError
 
+Files: TypeAlias = str | Path | Sequence[str | Path] | None
+
 
 @contextmanager
-def laid_over(file: str | Path | None, settings: Mapping[str, str]) -> Iterator[dict[str, str]]:
-    """The file's values with `settings` over them. A mistake in one is placed in the file."""
-    if file is None:
-        yield dict(settings)
-        return
-    table = as_table(read_yaml(file), "a file of values").without(*settings)
-    places = {f"--set {name}": table.key_places[name] for name in table.entries}
-    texts = {
-        name: node.text if isinstance(node, Scalar) else _inline(node)
-        for name, node in table.entries.items()
-    }
+def laid_over(files: Files, settings: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """Later files over earlier ones, and `settings` over all. A mistake is placed in its file."""
+    places, texts = {}, {}
+    for file in [files] if isinstance(files, str | Path) else files or ():
+        table = as_table(read_yaml(file), "a file of values").without(*settings)
+        for name, node in table.entries.items():
+            places[f"--set {name}"] = table.key_places[name]
+            texts[name] = node.text if isinstance(node, Scalar) else _inline(node)
     try:
         yield {**texts, **settings}
     except InputError as error:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from tactree.cells.cell import Cell
 from tactree.core.errors import InputError, Problem
-from tactree.core.value_files import laid_over
+from tactree.core.value_files import Files, laid_over
 from tactree.perception.surface.model import Surface
 from tactree.runs.evaluation import Evaluation
 from tactree.runs.folder import new_folder, write_json
@@ -227,7 +227,7 @@ def load(
     cell: Cell | str | Path | None = None,
     *,
     settings: Mapping[str, object] | None = None,
-    values: str | Path | None = None,
+    values: Files = None,
     skills: Source | Iterable[Source] = (),
     mocks: Mapping[str, Script] | None = None,
     speed: float = 1.0,
@@ -241,7 +241,7 @@ def load(
         tree: A file, or the name of a shipped tree.
         cell: A file, or the name of a shipped cell. By default, the one that the tree names.
         settings: Inputs as `--set` takes them, such as `{"cell.clearance": "0.2 mm"}`.
-        values: A file of such inputs, as `tactree tune` writes. `settings` go before it.
+        values: A file of such inputs, as `tactree tune` writes, or several. `settings` go first.
         skills: Python files, modules or single skills, besides the shipped ones.
         mocks: Outcomes in place of skills, such as `{"force_insert": "fail:jammed,success"}`.
         speed: Slows the arms to this share of their full speed.

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tactree.core.errors import Place
+from tactree.core.kinds import Kind, Nothing
 
 if TYPE_CHECKING:
     from tactree.cells.cell import Cell
@@ -259,6 +260,8 @@ class Routine:
     cleanup: Block = ()
     """The file's `finally`."""
     returns: Value | None = None
+    result: Kind = field(default_factory=Nothing)
+    """The kind of what it returns."""
     description: str = ""
 
 

@@ -154,6 +154,7 @@ class Routines:
             body=body,
             cleanup=cleanup,
             returns=returns,
+            result=result,
             description=description,
         )
         return Callee(

@@ -177,3 +177,18 @@ def test_a_condition_that_does_not_hold_gives_its_values(robot):
     robot.script_wrench(lambda time: (0, 0, 40))
     result = robot.run_tree("inputs: {half: 15 N}\ndo: [force_below: {limit: $half * 2}]")
     assert result.message == "force_below does not hold: limit 30 N"
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [("12 mm", "12 mm"), ("0", "0"), ("[1 mm, 2 mm]", "[0.001, 0.002]")]
+)
+def test_the_summary_says_what_the_tree_returned(tactree, write, value, shown):
+    write(t_yaml=f"cell: fake\ndo: [succeed]\nreturns: {value}")
+    assert f"\n  returned: {shown}\n" in tactree("run t.yaml").out
+
+
+def test_no_file_of_values_is_passed_over(tactree, write):
+    write(t_yaml="cell: fake\ninputs: {a: 1, b: 1, c: 1}\ndo: [log: $a $b $c]")
+    write(v_yaml="a: 2\nb: 2\nc: 2", w_yaml="b: 3\nc: 3")
+    report = tactree("run t.yaml --set c=4 --values v.yaml --values w.yaml --json").json
+    assert report["inputs"] == {"a": 2, "b": 3, "c": 4}

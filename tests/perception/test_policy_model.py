@@ -83,3 +83,8 @@ def test_a_network_with_another_kind_of_input_is_refused(tmp_path):
     own = linear(tmp_path / "own.onnx", [[1]], [0], kind=onnx.TensorProto.DOUBLE)
     with pytest.raises(InputError, match="one float32 input"):
         tactree.declare_policy(own, STEP_DOWN, tmp_path / "out.onnx")
+
+
+def test_a_file_name_in_place_of_the_declaration_is_told_apart():
+    with pytest.raises(InputError, match=r"give Path\('policy\.yaml'\)"):
+        Declaration("policy.yaml")

@@ -147,7 +147,7 @@ Action: TypeAlias = Move | Turn | MoveJoints | MoveFingers | Press | Squeeze | G
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Content:
+class Policy:
     period: Interval
     observations: tuple[Observation, ...]
     actions: tuple[Action, ...]
@@ -174,7 +174,9 @@ class Declaration:
             if not source.is_file():
                 raise mistake(Place(str(source)), "there is no such file; check the path")
             source, name = source.read_text("utf-8", "replace"), str(source)
-        content: _Content = read_value(_Content, parse_yaml(source, name), "the declaration")
+        elif source.endswith((".yaml", ".yml")) and ": " not in source:
+            raise mistake(Place(name), f"a string is the YAML itself; give Path({source!r})")
+        content: Policy = read_value(Policy, parse_yaml(source, name), "the declaration")
         self.text, self.period = source, content.period
         self.observations, self.actions = content.observations, content.actions
 

@@ -8,6 +8,7 @@ Each model is scored by the shipped tree, on seeds that no training and no other
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +23,8 @@ from tactree.hal.touch_spec import FingertipsSpec
 from tactree.learning.policy.training import Recipe, learn
 from tactree.learning.tasks.platform import LevelPlatform
 
+RECIPE = Recipe(discount=0.5, centres=30)
+"""Few centres make a wide kernel, which reaches the large tilts that are seldom seen."""
 INPUTS = {"Autoencoder": 3, "Raw input": 0}
 SEEDS = 0, 1, 2
 TAXELS = FingertipsSpec(taxels=19).layout.positions[:, :2]
@@ -62,13 +65,13 @@ def main(trials: int = 100) -> None:
         for seed in SEEDS:
             with TemporaryDirectory() as folder, LevelPlatform() as env:
                 model, began = Path(folder, "policy.onnx"), time.process_time()
-                learn(env, model, recipe := Recipe(latent=latent, seed=seed))
+                learn(env, model, replace(RECIPE, latent=latent, seed=seed))
                 costs.append(time.process_time() - began)
                 task = tactree.load("level_platform", settings={"model": model})
                 results = task.evaluate(trials, seed=next(firsts), jobs=1).results
             wins.append(sum(result.succeeded for result in results))
             tilts += [result.metrics["platform/top.angle"] for result in results]
-        rollouts = recipe.rounds * recipe.rollouts
+        rollouts = RECIPE.rounds * RECIPE.rollouts
         row(f"{name}, {rollouts} roll-outs", wins, tilts, f"{max(costs):.0f} s")
     unlearned("Doing nothing", lambda _: np.zeros(2), next(firsts), trials)
     unlearned("Following the centre of pressure", to_the_centre_of_pressure, next(firsts), trials)

@@ -26,7 +26,7 @@ from tactree.learning.policy.training import Recipe, learn
 from tactree.learning.tasks.rolling import RollObject
 from tactree.perception.policy.model import load_policy
 
-RECIPE = Recipe(discount=0.5)
+RECIPE = Recipe(discount=0.5, anneal=False)
 """The reward is dense, and a longer view only adds the errors of the learned model."""
 TRAVELS, SQUEEZES, SEARCH_SEEDS = (0.0125, 0.014, 0.0155), (1.2, 1.6, 2.0), range(10)
 """m, and shares of the first press. The best pair on these seeds is the fixed motion."""

@@ -114,6 +114,12 @@ def test_an_early_end_forfeits_the_rewards_to_come():
     assert not any(play(Cliff(), acting("m.onnx"), seed).terminated for seed in range(20))
 
 
+@pytest.mark.parametrize(("anneal", "last"), [(True, 0.05), (False, 0.2)])
+def test_annealing_halves_the_last_of_five_steps(anneal, last):
+    rounds = Learner(Slider(), Recipe(rounds=5, rollouts=4, centres=20, anneal=anneal)).rounds(0)
+    assert [each["kl"] for each in rounds] == pytest.approx([0.2] * 4 + [last], rel=1e-3)
+
+
 def test_the_file_computes_what_the_learner_does():
     learner = Learner(Taxels(), Recipe(latent=2, **QUICK))
     next(learner.rounds(0))

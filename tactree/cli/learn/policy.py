@@ -35,6 +35,7 @@ def command(
     centres: Annotated[
         int, typer.Option(min=10, max=2000, metavar="N", help="Of the kernel. More fit finer.")
     ] = 200,
+    anneal: Annotated[bool, typer.Option(help="Shorten the steps of the last rounds.")] = True,
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For episodes and weights.")
     ] = 0,
@@ -52,7 +53,7 @@ def command(
     from tactree.learning.policy.environments import make
     from tactree.learning.policy.training import Recipe, checkpoint_of, learn
 
-    recipe = Recipe(rounds, rollouts, latent, seed, discount, kl_bound, centres)
+    recipe = Recipe(rounds, rollouts, latent, seed, discount, kl_bound, centres, anneal)
     try:
         with (
             stdout_reserved(json),

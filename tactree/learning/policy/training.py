@@ -42,6 +42,8 @@ class Recipe:
     kl_bound: float = 0.2
     centres: int = 200
     """Of the kernel features."""
+    anneal: bool = True
+    """Shorten the steps of the last rounds evenly. A step's KL divergence goes with its square."""
 
 
 def checkpoint_of(out: Path) -> Path:
@@ -95,7 +97,9 @@ class Learner:
             }
             if any(each.success is not None for each in self._episodes):
                 scores["success"] = float(np.mean([bool(each.success) for each in fresh]))
-            yield scores | self._improve(rng, refit=number < (1 - _SETTLING) * self._recipe.rounds)
+            left = (self._recipe.rounds - number) / (_SETTLING * self._recipe.rounds)
+            stride = min(left, 1) if self._recipe.anneal else 1
+            yield scores | self._improve(rng, refit=left > 1, stride=stride)
 
     def state_dict(self) -> dict[str, Any]:
         assert self.policy
@@ -132,7 +136,7 @@ class Learner:
 
         return play(self._env, act, int(rng.integers(FIRST_SEED, 2 * FIRST_SEED)))
 
-    def _improve(self, rng: np.random.Generator, *, refit: bool) -> dict[str, float]:
+    def _improve(self, rng: np.random.Generator, *, refit: bool, stride: float) -> dict[str, float]:
         recipe = self._recipe
         observations, actions, rewards, following = steps_of(self._episodes)
         means = self._means(observations)  # This carries the policy over to the next encoder.
@@ -152,7 +156,7 @@ class Learner:
             means,
             self._spread(),
             discount=recipe.discount,
-            bound=recipe.kl_bound,
+            bound=recipe.kl_bound * stride**2,
             rng=rng,
         )
         scores = {"kl": divergence, "spread": float(self.policy.spread.mean())}

@@ -20,6 +20,8 @@ UPRIGHT, STAY = radians(15), 30
 """Success is to be this near the top at each of so many last steps."""
 PIXELS, PIXEL_NOISE = 16, 5.0
 """The side of a picture, and the noise on its 255 grey levels."""
+_PEAK, _PEAK_WIDTH = 3.0, 0.25
+"""A reward at the top, which halves over so many radians. A square alone is too flat there."""
 
 
 class Pendulum(gymnasium.Env[NDArray[Any], NDArray[np.float32]]):
@@ -50,7 +52,8 @@ class Pendulum(gymnasium.Env[NDArray[Any], NDArray[np.float32]]):
             self.angle = remainder(self.angle + tick * self.speed, tau)
         self._steps += 1
         self._steps_up = self._steps_up + 1 if abs(self.angle) < UPRIGHT else 0
-        reward = -(self.angle**2 + 0.05 * self.speed**2 + 0.001 * torque**2)
+        peak = _PEAK * 0.5 ** (abs(self.angle) / _PEAK_WIDTH)
+        reward = peak - self.angle**2 - 0.05 * self.speed**2
         over = self._steps >= STEPS
         info = {"is_success": self._steps_up >= STAY} if over else {}
         return self._observe(), float(reward), False, over, info

@@ -12,7 +12,7 @@ observations:
 actions:
   - {type: fingers, axes: xy, step: 1.5 mm, travel: 18 mm, stiffness: 3000 N/m}
 """
-_HALF_REWARD = math.radians(3)
+_NO_REWARD, _HALF_PEAK = math.radians(30), math.radians(3)
 
 
 class LevelPlatform(TreeEnv):
@@ -23,6 +23,6 @@ class LevelPlatform(TreeEnv):
 
 
 def _levelness(robot: SimulatedRobot) -> float:
-    """Never negative, or losing the plate would be a way out."""
+    """A slope and a peak. Never negative, or losing the plate would be a way out."""
     tilt = math.acos(min(robot.world.pose("platform/top").axis("z")[2], 1.0))
-    return math.pow(0.5, tilt / _HALF_REWARD)
+    return (max(1 - tilt / _NO_REWARD, 0) + math.pow(0.5, tilt / _HALF_PEAK)) / 2

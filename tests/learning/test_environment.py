@@ -26,7 +26,7 @@ def test_an_episode_is_exactly_the_run_of_the_same_model():
     assert declaration.text == DECLARATION
     assert info["metrics"] == task.run(seed=0).metrics
     assert (len(rewards), terminated, info["is_success"]) == (20, False, True)
-    assert rewards[0] < 0.5 < rewards[-1]
+    assert rewards[0] < 0.75 < rewards[-1]
 
 
 def test_the_platform_does_not_level_itself_and_the_judge_says_so():

@@ -15,12 +15,14 @@ import numpy as np
 import tactree
 from tactree.learning.tuning.journal import open_journal
 from tactree.learning.tuning.tuner import Recipe, Tuner
-from tactree.runs.comparison import Comparison, Summary
+from tactree.runs.comparison import Summary
 from tactree.runs.trials import Trial
 
 START = Path(__file__).with_name("assemble_by_hand.yaml")
 FIRST_SEED = 100_000
 FINALISTS = 10
+RIVAL_SEEDS = 200
+"""Enough for a median time."""
 HEADER = """\
 | Values | Successes | 95% interval | False successes | Median time | Cut | Highest force |
 |---|---|---|---|---|---|---|"""
@@ -42,8 +44,8 @@ def random_search(tuner: Tuner, journal, trade) -> tuple:
 
 
 def row(name: str, start, outcomes) -> str:
-    it, check = Summary.of(outcomes), Comparison(start, outcomes)
-    cut = 1 - it.median_seconds / Summary.of(check.before).median_seconds
+    it = Summary.of(outcomes)
+    cut = 1 - it.median_seconds / Summary.of(start[: len(outcomes)]).median_seconds
     return (
         f"| {name} | {it.successes} of {it.trials} | {it.interval[0]:.1%} to {it.interval[1]:.1%} "
         f"| {it.false_successes} | {it.median_seconds:.2f} s | {cut:.1%} | {it.peak_force:.0f} N |"
@@ -55,7 +57,7 @@ def main(folder: Path, count: int = 1000) -> None:
     task, spent = tactree.load("assemble", values=START), []
     with open_journal(folder / "trials.jsonl", task) as journal:
 
-        def scored(settings=()):
+        def scored(settings=(), count=count):
             return journal.outcomes([Trial(FIRST_SEED + n, settings) for n in range(count)])
 
         start = scored()
@@ -63,11 +65,15 @@ def main(folder: Path, count: int = 1000) -> None:
         for seed in range(3):
             tuner, began = Tuner(task, Recipe(seed=seed)), time.monotonic()
             verdict = tuner.run(journal)
+            print(verdict.winner, file=sys.stderr, flush=True)
             spent.append(time.monotonic() - began)
             name = f"REPS, seed {seed}" + (", not recommended" if verdict.objection else "")
             print(row(name, start, scored(tuple(verdict.winner.items()))), flush=True)
             rival = random_search(tuner, journal, verdict.trade)
-            print(row(f"Random search, seed {seed}", start, scored(rival)), flush=True)
+            print(
+                row(f"Random search, seed {seed}", start, scored(rival, min(count, RIVAL_SEEDS))),
+                flush=True,
+            )
     if not journal.resumed:
         print(f"\nA tuning took {fmean(spent):.0f} s")
 

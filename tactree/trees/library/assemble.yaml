@@ -5,11 +5,12 @@ inputs:
   depth: 10 mm
   speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
   carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
-  search_force: {type: Force, default: 10 N, min: 4 N, max: 20 N}
-  seat_force: {type: Force, default: 12 N, min: 5 N, max: 25 N}
-  # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide.
+  search_force: {type: Force, default: 10 N, min: 4 N, max: 20 N, description: By sight}
+  seat_force: {type: Force, default: 12 N, min: 5 N, max: 25 N, description: By sight}
+  # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide. Gripped any
+  # higher, a triangular one tips over in the fingers.
   opening: {type: Length, default: 80 mm, min: 44 mm, max: 80 mm, description: To take the peg}
-  height: {type: Length, default: 35 mm, min: 35 mm, max: 45 mm, description: Of the grip}
+  height: {type: Length, default: 35 mm, min: 35 mm, max: 40 mm, description: Of the grip}
   hover: {type: Length, default: 85 mm, min: 62 mm, max: 90 mm, description: Before and after it}
   release: {type: Length, default: 40.1 mm, min: 6 mm, max: 42 mm, description: Wider than the peg}
   exit: {type: Length, default: 50 mm, min: 36 mm, max: 60 mm, description: How far to back away}
@@ -51,15 +52,11 @@ do:
                                   strategy: tilt
                                   hole: $frames.hole
                                   depth: $depth
-                                  search_force: $search_force
-                                  seat_force: $seat_force
                               - force_insert:
                                   name: spiral search
                                   strategy: spiral
                                   hole: $frames.hole
                                   depth: $depth
-                                  search_force: $search_force
-                                  seat_force: $seat_force
                   recover:
                     - optional:
                         - retract: {by: 20 mm, speed: 30 mm/s}

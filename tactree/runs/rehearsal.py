@@ -49,7 +49,8 @@ def on_simulator(cell: Cell) -> Cell:
             problems.add(_place(cell), f'{cause}; write "type: franka_hand"')
     if parts := cell.followed_parts:
         cause = f"a rehearsal cannot follow the true grip on {parts[0]}"
-        problems.add(_place(cell), f'{cause}; extend the cell without "secure", "rolled" and "lifted"')
+        cure = 'extend the cell without "secure", "rolled" and "lifted"'
+        problems.add(_place(cell), f"{cause}; {cure}")
     if joints := cell.goal and cell.goal.worked:
         cause = f"a rehearsal cannot follow the true loads on {joints[0]}"
         problems.add(_place(cell), f'{cause}; extend the cell with "joint" in place of "mechanism"')

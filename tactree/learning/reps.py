@@ -58,7 +58,8 @@ class Gaussian:
         """A row for each draw. Each odd row mirrors the one before it about the mean."""
         size = len(self.mean)
         steps = rng.standard_normal((-(-count // 2), size)) @ np.linalg.cholesky(self.covariance).T
-        return self.mean + np.stack([steps, -steps], axis=1).reshape(-1, size)[:count]
+        mirrored = np.stack([steps, -steps], axis=1).reshape(-1, size)
+        return np.asarray(self.mean + mirrored[:count])
 
     def divergence(self, other: Self) -> float:
         """KL(self ‖ other), in nats."""

@@ -29,8 +29,9 @@ def fit_envelopes(properties: Array, labels: Indices) -> Envelopes:
     counts, own = np.bincount(labels)[:, None], np.eye(labels.max() + 1)[labels].T
     medians = np.array([np.median(properties[each > 0], axis=0) for each in own])
     # The middle one of an odd number of touches is its own median, and tells nothing.
-    errors = np.ma.masked_equal(abs(properties - medians[labels]), 0)
-    usual = (np.ma.median(errors, axis=0).filled(0) / _MEDIAN_ERROR).clip(_LEAST_SCATTER)
+    gaps = abs(properties - medians[labels]).T
+    typical = np.array([np.median(each[each > 0]) if each.any() else 0.0 for each in gaps])
+    usual = (typical / _MEDIAN_ERROR).clip(_LEAST_SCATTER)
     errors = (properties - medians[labels]).clip(-_WILD * usual, _WILD * usual)
     shifts = own @ errors / counts
     squares = own @ (errors - shifts[labels]) ** 2
@@ -45,5 +46,5 @@ def refused_when_left_out(properties: Array, labels: Indices) -> float:
     for fold in range(folds.max() + 1):
         envelopes = fit_envelopes(properties[folds != fold], labels[folds != fold])
         unseen = folds == fold
-        outside += np.sum(envelopes.strangeness(properties[unseen], labels[unseen]) > 1)
+        outside += int(np.sum(envelopes.strangeness(properties[unseen], labels[unseen]) > 1))
     return float(outside / len(labels))

@@ -142,7 +142,7 @@ class _Channel:
         return np.concatenate(list(self._past)[:: self._stride])
 
     def _reading(self) -> Array:
-        return self._scale * self._mixed()
+        return np.asarray(self._scale * self._mixed())
 
     def _mixed(self) -> Array:
         values: Array = np.ravel(self._read())

@@ -83,7 +83,8 @@ class Lab:
 
     def pressing(self, *nodes):
         self.start(*nodes or [PRESS])
-        until(lambda: self.sim.truth().force[2] > 8)
+        until(lambda: self.sim.truth().force[2] > 8 or self.process.poll() is not None)
+        assert self.process.poll() is None, self.process.communicate()[0]
         self.workers = children_of(self.process.pid)
         return self
 

@@ -2,8 +2,10 @@
 grip: 40 N
 speed: 0.25 m/s
 carry_speed: 0.25 m/s
+acceleration: 2 m/s^2
 search_force: 10 N
 seat_force: 12 N
+righting: 0.6 s
 opening: 80 mm
 height: 35 mm
 hover: 85 mm

@@ -27,13 +27,6 @@ if TYPE_CHECKING:
 SEEDS_SHOWN = 10
 
 
-def _share(text: str) -> float:
-    """A rate, as 0.995 or as 99.5%."""
-    if not 0 <= (share := options.parse_share(text)) <= 1:
-        raise typer.BadParameter(f'write a rate from 0 to 1, as 0.995 or 99.5%; got "{text}"')
-    return share
-
-
 def command(
     tree: options.Tree,
     trials: Annotated[
@@ -48,7 +41,9 @@ def command(
     ] = None,
     min_success: Annotated[
         float | None,
-        typer.Option(parser=_share, metavar="RATE", help="Exit with 1 below this, as in 0.995."),
+        typer.Option(
+            parser=options.parse_rate, metavar="RATE", help="Exit with 1 below this, as in 0.995."
+        ),
     ] = None,
     cell: options.Cell = None,
     settings: options.Settings = None,

@@ -167,3 +167,10 @@ def parse_stop_after(text: str | None) -> float | None:
     if text is None:
         return None
     return parse_quantity(NonNegative[Duration], text, "--stop-after", bare="s")
+
+
+def parse_rate(text: str | float) -> float:
+    """A rate, as 0.995 or as 99.5%."""
+    if not 0 <= (share := parse_share(str(text))) <= 1:
+        raise typer.BadParameter(f'write a rate from 0 to 1, as 0.995 or 99.5%; got "{text}"')
+    return share

@@ -54,6 +54,12 @@ def command(
     max_force: Annotated[
         str | None, typer.Option(metavar="FORCE", help="A trial over this has failed, as in 25N.")
     ] = None,
+    max_loss: Annotated[
+        float,
+        typer.Option(
+            parser=options.parse_rate, metavar="RATE", help="The most success to give up."
+        ),
+    ] = 0.005,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="NAMES", help="Tune these inputs alone, as in speed,grip."),
@@ -65,7 +71,7 @@ def command(
     check: Annotated[
         int,
         typer.Option(min=20, max=MOST_TRIALS, metavar="N", help="Fresh seeds to check it on."),
-    ] = 200,
+    ] = 500,
     kl: Annotated[
         float, typer.Option(metavar="NATS", help="The most that the search may change in a round.")
     ] = 2.0,
@@ -94,7 +100,8 @@ def command(
 
     if not 0.01 <= kl <= 5:
         raise typer.BadParameter(f"write a bound from 0.01 to 5; got {kl}", param_hint="--kl")
-    trade, limit = _trade(success, time, force, max_force), options.parse_time_limit(time_limit)
+    trade = _trade(success, time, force, max_force, max_loss)
+    limit = options.parse_time_limit(time_limit)
     recipe = Recipe(trade, patterns_in(only), trials, check, kl, seed)
     try:
         with stdout_reserved(json), unwinding_on_sigterm():
@@ -136,14 +143,16 @@ def command(
     return Exit.SUCCESS if saved else Exit.FAILURE
 
 
-def _trade(success: float, time: float, force: float, max_force: str | None) -> Trade:
+def _trade(
+    success: float, time: float, force: float, max_force: str | None, max_loss: float
+) -> Trade:
     from tactree.core.quantities import Force, Positive
     from tactree.learning.tuning.trade import Trade
 
     if not success:
         raise typer.BadParameter("a failure must cost something", param_hint="--success")
     most = max_force and options.parse_quantity(Positive[Force], max_force, "--max-force")
-    return Trade(success, time, force, most or math.inf)
+    return Trade(success, time, force, most or math.inf, max_loss)
 
 
 @contextmanager
@@ -178,7 +187,10 @@ def _summarise(space: Space, verdict: Verdict) -> None:
     sides = Summary.of(check.before), Summary.of(check.after)
     rows = [
         ("", "start", "winner"),
-        *((it.name, it.kind.show(it.start), verdict.winner[it.name]) for it in space.knobs),
+        *(
+            (it.name, it.kind.show(it.start), verdict.winner.get(it.name, "no effect"))
+            for it in space.knobs
+        ),
         ("", "", ""),
         (f"successes on {len(check.before):,} fresh seeds", *(f"{it.successes:,}" for it in sides)),
         ("false successes", *(f"{it.false_successes:,}" for it in sides)),

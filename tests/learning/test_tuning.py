@@ -7,6 +7,7 @@ from tactree.learning.tuning.journal import open_journal
 from tactree.learning.tuning.search import SETTLING, Search
 from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
+from tactree.learning.tuning.tuner import Recipe, Tuner
 from tactree.learning.tuning.verdict import Verdict
 from tactree.runs.comparison import Comparison, Outcome
 from tactree.runs.trials import Trial
@@ -51,6 +52,19 @@ def test_the_price_of_a_failure_decides_how_much_risk_is_taken():
     assert settled(Trade(success=50), trial) < 0.3
 
 
+def test_values_that_often_need_a_retry_are_avoided_though_they_never_fail():
+    def trial(x, rng):  # The median trial is fastest at 1, and the mean one at 0.1.
+        return Outcome(0, True, False, 1 - x / 10 + 3 * (rng.random() < x**2 / 6), 1.0)
+
+    assert settled(Trade(), trial) < 0.4
+
+
+def test_an_input_without_effect_is_left_as_it_was(task, tmp_path):
+    with open_journal(tmp_path / "journal", task, jobs=1) as journal:
+        verdict = Tuner(task, Recipe(trials=100, check=20)).run(journal)
+    assert verdict.winner.keys() <= {"t"}
+
+
 def test_every_point_gives_values_that_the_tree_takes(task):
     space = Space.of(task)
     for share in -1, 0, 0.37, 1, 2:
@@ -71,7 +85,8 @@ def test_only_a_sure_and_safe_gain_is_recommended():
     assert objection(lambda seed: {"seconds": 0.8}) is None
     assert "not even" in objection(lambda seed: {"seconds": 0.995})
     assert "chance" in objection(lambda seed: {"seconds": (0.3, 1.6)[seed % 2]})
-    assert "not even" in objection(lambda seed: {"seconds": 0.8, "succeeded": seed > 2})
+    assert "5 points" in objection(lambda seed: {"seconds": 0.1, "succeeded": seed > 2})
+    assert "not even" in objection(lambda seed: {"seconds": 0.8, "succeeded": seed > 2}, max_loss=1)
     assert "judge" in objection(lambda seed: {"seconds": 0.8, "false_success": seed == 0})
     assert "30.0 N" in objection(
         lambda seed: {"seconds": 0.8, "peak_force": 9.0 if seed else 30.0}, max_force=20

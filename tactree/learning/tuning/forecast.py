@@ -19,19 +19,21 @@ _RIDGES = np.logspace(-1, 3, 9)
 _USUAL, _REFITS = 2.0, 4
 """A trial counts as missing the fit by at most so many times the median miss. One that needed many
 retries would otherwise drown what all the others say."""
+_STUMBLE = 8.0
+"""A trial that misses the fit by so many times the median miss has stumbled and recovered. Values
+that fail once in a hundred trials stumble several times as often, which the search can see."""
 _FORGETTING = 1.5
-"""Failures fade so many times faster, or those of regions that were left would still steer."""
+"""Mishaps fade so many times faster, or those of regions that were left would still steer."""
 _CREDULITY = 0.2
-"""The logistic model's C. Its L1 penalty blames failures on few inputs, a stray one on none."""
+"""The logistic model's C. Its L1 penalty blames mishaps on few inputs, a stray one on none."""
 
 
 class Forecast:
-    """The effort, and the log odds of failing, each as a sum of a parabola in every input."""
+    """The effort, and the log odds of a mishap, each as a sum of a parabola in every input."""
 
     def __init__(
         self, points: Array, outcomes: Sequence[Outcome], weights: Array, trade: Trade
     ) -> None:
-        self._price = trade.success
         self._scaler = StandardScaler().fit(points, sample_weight=weights)
         features = self._features(points)
         efforts = np.array([trade.effort(outcome) for outcome in outcomes])
@@ -41,17 +43,20 @@ class Forecast:
             tamed = efforts.clip(fitted - most, fitted + most)
             self._effort = RidgeCV(_RIDGES).fit(features, tamed, weights)
             fitted = self._effort.predict(features)
-        failed = [trade.failed(outcome) for outcome in outcomes]
-        self._failure = None
-        if any(failed) and not all(failed):
+        failed = np.array([trade.failed(outcome) for outcome in outcomes])
+        mishaps = failed | (efforts - fitted > _STUMBLE / _USUAL * most)
+        self._mishap, self._price = None, 0.0
+        if mishaps.any() and not mishaps.all():
+            excess = trade.success * failed + (efforts - fitted).clip(min=0)
+            self._price = excess[mishaps].mean()
             model = LogisticRegression(
                 C=_CREDULITY, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
             )
-            self._failure = model.fit(features, failed, weights**_FORGETTING)
+            self._mishap = model.fit(features, mishaps, weights**_FORGETTING)
 
     def __call__(self, points: Array) -> Array:
         features = self._features(points)
-        risk = self._failure.predict_proba(features)[:, 1] if self._failure else 0.0
+        risk = self._mishap.predict_proba(features)[:, 1] if self._mishap else 0.0
         return np.asarray(self._effort.predict(features) + self._price * risk)
 
     def _features(self, points: Array) -> Array:

@@ -24,6 +24,8 @@ class Trade:
     force: float = 0.05
     max_force: float = math.inf
     """N. A trial that passes it has failed."""
+    max_loss: float = 0.005
+    """Of the rate of success. No gain in time or force makes up for more."""
     usual_seconds: float = 1.0
     usual_force: float = 1.0
 

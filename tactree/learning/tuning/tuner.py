@@ -1,6 +1,6 @@
 """A whole tuning: measure the start, search, and check the winner on seeds that it has not met."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
 
@@ -8,10 +8,10 @@ from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.learning.tuning.journal import Journal
 from tactree.learning.tuning.search import ROAMING, SETTLING, Search
-from tactree.learning.tuning.space import Space
+from tactree.learning.tuning.space import Settings, Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.verdict import Verdict
-from tactree.runs.comparison import Comparison
+from tactree.runs.comparison import Comparison, Outcome
 from tactree.runs.hardware import is_hardware
 from tactree.runs.task import Task
 from tactree.runs.trials import Trial
@@ -19,6 +19,8 @@ from tactree.runs.trials import Trial
 _SURVEY = 20
 """Trials that measure the start."""
 _ROUND, _FEWEST_ROUNDS, _MOST_ROUNDS = 25, 10, 40
+_GLANCE, _SCRUTINY = 2, 30
+"""Seeds that show that most inputs matter, and that must show that the others do not."""
 _SEEDS = 1_000_000
 """Each tuning has so many to itself, far from those of `eval`. The check takes the second half."""
 
@@ -29,7 +31,7 @@ class Recipe:
     only: Collection[str] = ()
     trials: int = 1000
     """For the search."""
-    check: int = 200
+    check: int = 500
     """Seeds on which both the start and the winner then run."""
     kl_bound: float = 2.0
     seed: int = 0
@@ -59,17 +61,17 @@ class Tuner:
         trade = recipe.trade.relative_to(start)
         search = Search(self.space.start, trade, recipe.kl_bound, recipe.seed)
         count = min(max(recipe.trials // _ROUND, _FEWEST_ROUNDS), _MOST_ROUNDS)
-        done = _SURVEY
+        seen = list(start)
         rounds: list[dict[str, float]] = []
         for left in range(count, 0, -1):
-            points = search.propose((recipe.trials - done) // left)
+            points = search.propose((recipe.trials - len(seen)) // left)
             # A mirrored pair shares its seed, whose luck then cannot pass for a slope.
             trials = [
-                Trial(first + done + n // 2, self.space.settings(point))
+                Trial(first + len(seen) + n // 2, self.space.settings(point))
                 for n, point in enumerate(points)
             ]
             outcomes = journal.outcomes(trials, progress)
-            done += len(trials)
+            seen += outcomes
             scores = {
                 "round": len(rounds) + 1,
                 "trials": len(trials),
@@ -82,8 +84,26 @@ class Tuner:
             rounds.append(scores)
             report(scores)
 
-        winner = self.space.settings(search.distribution.mean)
+        hardest = sorted(seen, key=trade.cost, reverse=True)
+        winner = _pruned(self.space.settings(search.distribution.mean), hardest, journal)
         fresh = range(first + _SEEDS // 2, first + _SEEDS // 2 + recipe.check)
         before = journal.outcomes([Trial(seed) for seed in fresh], progress)
         after = journal.outcomes([Trial(seed, winner) for seed in fresh], progress)
         return Verdict(dict(winner), Comparison(before, after), trade, rounds)
+
+
+def _pruned(winner: Settings, hardest: Sequence[Outcome], journal: Journal) -> Settings:
+    """Without the inputs whose starting value gives the very same trials.
+
+    The hardest seeds are the likeliest to reach an input that serves only in a recovery.
+    """
+    seeds = list(dict.fromkeys(outcome.seed for outcome in hardest))
+
+    def on(settings: Settings, count: int) -> list[Outcome]:
+        return journal.outcomes([Trial(seed, settings) for seed in seeds[:count]])
+
+    for setting in winner:
+        rest = tuple(other for other in winner if other != setting)
+        if all(on(rest, count) == on(winner, count) for count in (_GLANCE, _SCRUTINY)):
+            winner = rest
+    return winner

@@ -19,7 +19,7 @@ _LEAST_GAIN = 0.01
 @dataclass(frozen=True)
 class Verdict:
     winner: Mapping[str, str]
-    """As `--set` takes them."""
+    """As `--set` takes them. An input that has no effect is left out."""
     check: Comparison
     """From the start to the winner."""
     trade: Trade
@@ -36,6 +36,8 @@ class Verdict:
             return "the winner claims more successes that the judge rejects"
         if after.peak_force > self.trade.max_force:
             return f"the winner reaches {after.peak_force:.1f} N, which is over --max-force"
+        if (loss := -self.check.success.mean) > self.trade.max_loss:
+            return f"the winner loses {loss * 100:.2g} points of success, which is over --max-loss"
         if cost.mean >= -_LEAST_GAIN * (self.trade.time + self.trade.force):
             return f"the winner is not even {_LEAST_GAIN:.0%} better than the start"
         if cost.interval[1] >= 0:

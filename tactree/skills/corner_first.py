@@ -35,7 +35,7 @@ _SQUARE, _SQUARE_TICKS = radians(0.5), 15
 _MOST_YAW = radians(15)
 _DOUBT = 0.35
 """Of the corner's sink: the most that the middle of a part on the rim stays above the surface."""
-_RIGHTING = 0.6
+RIGHTING = 0.6
 """s"""
 
 
@@ -63,7 +63,9 @@ class Dip(NamedTuple):
         return Pose((0, 0, height + self.sink) - back).rotated(self.lean)
 
 
-async def enter(fit: Fit, dip: Dip, hover: float, force: float) -> float:
+async def enter(
+    fit: Fit, dip: Dip, hover: float, force: float, righting: float = RIGHTING
+) -> float:
     """From `hover` over the hole to upright in its mouth. Returns the surface's height.
 
     That errs on the low side, so a depth that is counted from it is never more than the true one.
@@ -72,9 +74,9 @@ async def enter(fit: Fit, dip: Dip, hover: float, force: float) -> float:
     towards, lean = heading(dip.corner), dip.lean
     surface = await _slide_home(fit, towards, lean, dip.width, force) - _DOUBT * dip.sink
     elapsed, push = 0.0, force * (towards - (0, 0, _RIGHT_DOWN))
-    while elapsed < _RIGHTING:
+    while elapsed < righting:
         elapsed += await tick()
-        fit.push(push, fit.leaning(max(1 - elapsed / _RIGHTING, 0.0) * lean), yielding="rz")
+        fit.push(push, fit.leaning(max(1 - elapsed / righting, 0.0) * lean), yielding="rz")
     return surface
 
 

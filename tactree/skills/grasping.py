@@ -7,6 +7,7 @@ from collections.abc import Callable
 from math import pi
 from typing import Annotated
 
+from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Force, Length, NonNegative, Positive, Range, Speed
@@ -15,7 +16,7 @@ from tactree.hal.gripper import Gripper, GripperView
 from tactree.perception.grip_load import note_bias
 from tactree.skills.contact import guarded_move, refuse_over_limit, weigh_if_heavy
 from tactree.skills.model import skill, tick
-from tactree.skills.motion import SPEED, move_to, plan_line
+from tactree.skills.motion import SPEED, Briskness, move_to, plan_line
 
 _WIDTH_TOLERANCE = 0.002
 """m"""
@@ -105,6 +106,7 @@ async def pick(
     width: Positive[Length] | None = None,
     lift: Positive[Length] = 0.05,
     speed: Positive[Speed] = SPEED,
+    acceleration: Briskness = ACCELERATION,
 ) -> Length:
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
@@ -119,9 +121,11 @@ async def pick(
         width: How far to open the fingers first. By default, all the way.
         lift: How far above the grip the approach starts, and the part ends.
         speed: The top speed on the way there.
+        acceleration: The most on the way there.
     """
     refuse_grip(gripper, force)
-    grip = await come_down_on(arm, gripper, at, height=height, width=width, lift=lift, speed=speed)
+    way = {"lift": lift, "speed": speed, "acceleration": acceleration}
+    grip = await come_down_on(arm, gripper, at, height=height, width=width, **way)
     await _close_on_part(arm, gripper, force, grip)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
@@ -146,6 +150,7 @@ async def place(
     by: NonNegative[Length] = 0.01,
     force: Positive[Force] = 4.0,
     speed: Positive[Speed] = SPEED,
+    acceleration: Briskness = ACCELERATION,
 ) -> Pose:
     """Bring the held part somewhere, still gripping it, and return its pose there.
 
@@ -155,11 +160,13 @@ async def place(
         by: How far above either it stops first.
         force: The push that counts as having set it down.
         speed: The top speed on the way there.
+        acceleration: The most on the way there.
     """
     tool_T_part, spot = held_part(gripper), at or above
     assert spot is not None
     refuse_upside_down(spot, "at" if at else "above")
-    await move_to(arm, pose=spot @ Pose((0, 0, by)) @ tool_T_part.inverse(), speed=speed)
+    over = spot @ Pose((0, 0, by)) @ tool_T_part.inverse()
+    await move_to(arm, pose=over, speed=speed, acceleration=acceleration)
     if at is not None:
         await guarded_move(arm, direction=-at.axis("z"), travel=by + _OVERTRAVEL, force=force)
     held_part(gripper)
@@ -175,6 +182,7 @@ async def come_down_on(
     width: float | None = None,
     lift: float = 0.05,
     speed: float = SPEED,
+    acceleration: float = ACCELERATION,
 ) -> Pose:
     """Bring the open fingers round the part that stands `at`. Returns the pose aimed for."""
     if gripper.state.holding:
@@ -186,7 +194,7 @@ async def come_down_on(
     plan_line(arm, above, speed)
 
     opening = _start_opening(gripper, width)
-    await move_to(arm, pose=above, speed=speed)
+    await move_to(arm, pose=above, speed=speed, acceleration=acceleration)
     await _finish_opening(gripper, opening)
     note_bias(arm)
     await move_to(arm, pose=grip, speed=min(speed, DESCENT_SPEED), force=BUMP)

@@ -34,6 +34,8 @@ SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""
 COLLISION = 20.0
 """N. Well above a held part's inertia, and below the force that damages."""
+Briskness = Annotated[Acceleration, Range(min=0.1, max=3)]
+"""The servo allows 4 m/s², and needs some of that to correct with."""
 _NONE_DUE = frozen(np.zeros(6))
 _TOLERANCE, _TURN_TOLERANCE = 0.001, math.radians(1.5)
 """m and rad. A little more than friction in the joints leaves."""
@@ -53,7 +55,7 @@ async def move_to(
     via: tuple[Pose, ...] = (),
     blend: NonNegative[Length] = 0.025,
     speed: Positive[Speed] = SPEED,
-    acceleration: Annotated[Acceleration, Range(min=0.1, max=3)] = ACCELERATION,
+    acceleration: Briskness = ACCELERATION,
     force: Positive[Force] = COLLISION,
 ) -> Pose:
     """Move the tool to a pose along straight lines, and return where it came to rest.
@@ -62,7 +64,8 @@ async def move_to(
         pose: Where the tool should end. It points down with `rpy: [180 deg, 0 deg, 0 deg]`.
         via: Poses of the tool to pass on the way, without stopping.
         blend: By how much the path may miss each of those. With 0 mm it stops at each.
-        speed: The top speed on the way. Above 40 mm/s, a rigid obstacle is struck with over 40 N.
+        speed: The top speed on the way. From 30 mm/s, or less near full stretch, a rigid obstacle
+            may be struck with over 40 N.
         acceleration: The most on the way.
         force: A force that has grown by this much is a collision.
     """

@@ -3,12 +3,13 @@
 from collections import deque
 from math import hypot, radians, tau
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose, norm
-from tactree.core.quantities import Angle, Force, Length, Positive
+from tactree.core.geometry import Pose, cross, norm
+from tactree.core.quantities import Angle, Duration, Force, Length, Positive, Range
 from tactree.hal.arm import Arm
 from tactree.hal.camera import Camera
 from tactree.hal.device import TICK
@@ -58,10 +59,12 @@ async def vision_force_insert(
     right: Camera | None,
     *,
     depth: Positive[Length],
+    hole: Pose | None = None,
     model: Path | None = None,
     reach: Positive[Length] = 0.03,
     search_force: Positive[Force] = 10.0,
     seat_force: Positive[Force] = 12.0,
+    righting: Annotated[Duration, Range(min=0.1)] = corner_first.RIGHTING,
     corner: Angle = tau / 8,
     play: Positive[Length] = 0.005,
 ) -> Length:
@@ -72,10 +75,13 @@ async def vision_force_insert(
     Args:
         depth: How deep the part must go at least. Depth is counted cautiously, so for a blind hole
             give 2 mm less than it has.
+        hole: Its frame, of which only the z axis counts. Without it the hole is taken to lean as
+            the part does, which after a move is by a degree or so, and seating takes longer.
         model: One from `tactree learn insertion`. By default, the shipped one.
         reach: How far from its start the part may go after what the cameras see.
         search_force: The hardest push while feeling for the hole's corner.
         seat_force: The push that drives the part in.
+        righting: How long the tilted part takes to come upright in the hole's mouth.
         corner: Where a corner of the part lies, as an angle from its x axis; 15° off will do.
         play: How far a seated part may shift sideways.
     """
@@ -94,10 +100,13 @@ async def vision_force_insert(
             bounds = {"depth": depth, "reach": reach, "push": seat_force, "play": play}
             fit, surface = await follow(sight.policy, arm, gripper, (left, right), **bounds), 0.0
         else:
-            hole = await _line_up(arm, tool_T_part, sight, (left, right), reach)
-            fit = Fit(arm, hole, tool_T_part)
+            start = arm.state.pose @ tool_T_part
+            if hole is not None:
+                start = start.rotated(cross(start.axis("z"), hole.axis("z")))
+            seen = await _line_up(arm, tool_T_part, start, sight, (left, right), reach)
+            fit = Fit(arm, seen, tool_T_part)
             dip = corner_first.Dip(gripper.state.width, corner, _TILT)
-            surface = await corner_first.enter(fit, dip, _HOVER, search_force)
+            surface = await corner_first.enter(fit, dip, _HOVER, search_force, righting)
         reached = await fit.seat(surface, depth, seat_force)
         await fit.check_walls(corner, play, search_force)
     except Failure:
@@ -109,7 +118,12 @@ async def vision_force_insert(
 
 
 async def _line_up(
-    arm: Arm, tool_T_part: Pose, sight: HoleSight, cameras: tuple[Camera, Camera], reach: float
+    arm: Arm,
+    tool_T_part: Pose,
+    start: Pose,
+    sight: HoleSight,
+    cameras: tuple[Camera, Camera],
+    reach: float,
 ) -> Pose:
     """Steer the part to just above the hole, and return where that seems to be.
 
@@ -117,7 +131,7 @@ async def _line_up(
     as the part's believed place in the hand is, and the two errors cancel.
     """
     (left, right), pace = cameras, arm.limits.pace
-    start, before = arm.state.pose @ tool_T_part, arm.state.wrench.force
+    before = arm.state.wrench.force
     part_T_tool, base_T_start = tool_T_part.inverse(), start.inverse()
     sightings: deque[tuple[float, ...]] = deque(maxlen=_LOOKS)
     aim, seen, began = np.zeros(4), -1, arm.state.time

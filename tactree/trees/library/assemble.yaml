@@ -1,12 +1,14 @@
 description: Pick a peg, insert it by sight or else by feel, let go and back away.
 cell: peg_in_hole
 inputs:
-  grip: {type: Force, default: 40 N, min: 30 N, max: 70 N}
+  grip: {type: Force, default: 40 N, min: 35 N, max: 70 N}
   depth: 10 mm
   speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
   carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
-  search_force: {type: Force, default: 10 N, min: 4 N, max: 20 N, description: By sight}
-  seat_force: {type: Force, default: 12 N, min: 5 N, max: 25 N, description: By sight}
+  acceleration: {type: Acceleration, default: 2 m/s^2, min: 1 m/s^2, max: 3 m/s^2}
+  search_force: {type: Force, default: 10 N, min: 6 N, max: 14 N, description: By sight}
+  seat_force: {type: Force, default: 12 N, min: 8 N, max: 16 N, description: By sight}
+  righting: {type: Duration, default: 0.6 s, min: 0.45 s, max: 1 s, description: By sight}
   # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide. Gripped any
   # higher, a triangular one tips over in the fingers.
   opening: {type: Length, default: 80 mm, min: 44 mm, max: 80 mm, description: To take the peg}
@@ -24,6 +26,7 @@ do:
       width: $opening
       lift: $hover - $height
       speed: $speed
+      acceleration: $acceleration
       as: width
   - retry:
       attempts: 3
@@ -35,7 +38,11 @@ do:
               - retry:
                   attempts: 3
                   do:
-                    - place: {above: $frames.hole, by: 10 mm, speed: $carry_speed}
+                    - place:
+                        above: $frames.hole
+                        by: 10 mm
+                        speed: $carry_speed
+                        acceleration: $acceleration
                     - monitor:
                         watch:
                           - force_below: {limit: 30 N}
@@ -43,10 +50,12 @@ do:
                           - fallback:
                               - vision_force_insert:
                                   name: by sight
+                                  hole: $frames.hole
                                   model: $model
                                   depth: $depth
                                   search_force: $search_force
                                   seat_force: $seat_force
+                                  righting: $righting
                               - force_insert:
                                   name: corner first
                                   strategy: tilt

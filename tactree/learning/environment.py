@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tactree.cells.cell import Cell
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
-from tactree.core.quantities import Array, Duration, Force, Positive
+from tactree.core.quantities import Array, Duration, Force, Positive, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper
 from tactree.hal.hand import Hand
@@ -147,6 +147,7 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
             *,
             model: Any = None,
             duration: Positive[Duration],
+            speed: Positive[Speed] | None = None,
             force: Positive[Force] = COLLISION,
             may_let_go: bool = False,
         ) -> None:
@@ -154,7 +155,7 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
             await tick()  # In which a model is loaded.
             self._flying = True
             try:
-                await pilot.fly(self._decide, duration, force, may_let_go)
+                await pilot.fly(self._decide, duration, speed, force, may_let_go)
                 self._flying = False
             finally:
                 self._show(pilot.observer.observe())

@@ -1,8 +1,11 @@
 """From a policy's action to the devices' targets, in training and in runs alike."""
 
+import math
+
 import numpy as np
 
 from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.limits import Limits
 from tactree.core.errors import Failure
 from tactree.core.quantities import Array
 from tactree.hal.device import TICK
@@ -18,6 +21,9 @@ from tactree.perception.policy.declaration import (
 )
 from tactree.skills.drives import DRIVES, Offsets
 
+_IMPACT = 2500.0
+"""N for each m/s of hand or elbow, on a rigid surface. Above all that `benchmarks/` finds."""
+
 
 class Actor:
     """Keeps each target within its step and its travel, and glides there over one period.
@@ -29,8 +35,8 @@ class Actor:
         self._ranges = [_Range(action, _count(action, body)) for action in declaration.actions]
         devices = dict.fromkeys(action.device for action in declaration.actions)
         self._drives = [DRIVES[device](declaration, body) for device in devices]
-        pace = body.arm.limits.pace if "arm" in devices else 1.0
-        self.ticks = round(declaration.period / pace / TICK)
+        self._limits = body.arm.limits if "arm" in devices else Limits()
+        self.ticks = round(declaration.period / self._limits.pace / TICK)
         """In one period, which a slowed arm stretches."""
         self.size = sum(each.size for each in self._ranges)
         self.action: Array = np.zeros(self.size)
@@ -41,12 +47,20 @@ class Actor:
     def targets(self) -> Array:
         return np.concatenate([each.goal / each.action.travel for each in self._ranges])
 
-    def begin(self) -> None:
+    def begin(self, speed: float | None) -> None:
+        """A step that would take the arm along faster than `speed` gets as long as it needs.
+
+        Any step may meet something, so by default the impact stays within the cell's force limit.
+        """
+        self._stride = (speed or self._limits.force / _IMPACT) * self._limits.pace * TICK
         for drive in self._drives:
             drive.begin()
 
-    def act(self, action: Array) -> None:
-        """Fails, with no target changed, for an action that is no number or leads to harm."""
+    def act(self, action: Array) -> int:
+        """Start a step, and return how many ticks it takes.
+
+        Fails, with no target changed, for an action that is no number or leads to harm.
+        """
         if action.shape != (self.size,):
             raise misfit(f"it gave {action.size} numbers for {self.size} actions")
         if not np.isfinite(action).all():
@@ -54,10 +68,14 @@ class Actor:
         self.action = action.clip(-1, 1)
         for each, part in zip(self._ranges, np.split(self.action, self._cuts), strict=True):
             each.aim(part)
+        now: Offsets = {each.action.type: each.now for each in self._ranges}
+        goals: Offsets = {each.action.type: each.goal for each in self._ranges}
         for drive in self._drives:
-            drive.refuse({each.action.type: each.goal for each in self._ranges})
-        self._ticks_left = self.ticks
+            drive.refuse(goals)
+        strides = max(drive.sweep(now, goals) for drive in self._drives) / self._stride
+        self._ticks_left = ticks = max(self.ticks, math.ceil(round(strides, 6)))
         self.tick()
+        return ticks
 
     def tick(self) -> None:
         if not self._ticks_left:
@@ -75,17 +93,17 @@ class _Range:
         self.action, self._mix = action, mixer(action.mix, count, action.type)
         self.size = len(action.mix) or count
         self.goal: Array = np.zeros(count)
-        self._now = self.goal
+        self.now = self.goal
 
     def aim(self, numbers: Array) -> None:
         step, travel = self.action.step, self.action.travel
         shares = numbers if self._mix is None else numbers @ self._mix
-        change = shares * travel - self._now if self.action.absolute else shares * step
-        self.goal = (self._now + change.clip(-step, step)).clip(-travel, travel)
+        change = shares * travel - self.now if self.action.absolute else shares * step
+        self.goal = (self.now + change.clip(-step, step)).clip(-travel, travel)
 
     def glide(self, ticks_left: int) -> Array:
-        self._now = self._now + (self.goal - self._now) / ticks_left
-        return self._now
+        self.now = self.now + (self.goal - self.now) / ticks_left
+        return self.now
 
 
 def _count(action: Action, body: Body) -> int:

@@ -28,6 +28,10 @@ Offsets: TypeAlias = Mapping[str, Array]
 """From where the targets stood at the start, by the type of action."""
 _LOOK, _TURN_LOOK = 0.01, 0.05
 """m and rad between the poses at which a step of the tool is checked."""
+_HAND = 0.15
+"""m from the tool point to the hand's furthest corner, with which a turn may strike."""
+_ELBOW, _SHOULDER = 0.33, slice(3)
+"""m from the shoulder, and the joints that swing it."""
 _A = TypeVar("_A")
 
 
@@ -40,6 +44,10 @@ class Drive(ABC):
 
     def refuse(self, offsets: Offsets) -> None:  # noqa: B027
         """Fail unless the device can safely go there."""
+
+    def sweep(self, before: Offsets, after: Offsets) -> float:
+        """m that this step takes the arm's mass. Fingers are too light to strike hard."""
+        return 0.0
 
     @abstractmethod
     def send(self, offsets: Offsets) -> None: ...
@@ -90,6 +98,12 @@ class _Tool(Drive):
             raise Failure("unreachable", f"the arm cannot follow the policy to {where(goal)}")
         self._trail.extend(path)
 
+    def sweep(self, before: Offsets, after: Offsets) -> float:
+        start, end = self._pose(before), self._pose(after)
+        jacobian = self._arm.model.jacobian(self._arm.state.joints)
+        twist = np.append(end.position - start.position, start.turn_to(end))
+        return _sweep(jacobian, np.linalg.pinv(jacobian) @ twist)
+
     def send(self, offsets: Offsets) -> None:
         stiffness = self._move.stiffness if self._move else None
         self._arm.track(self._pose(offsets), stiffness=stiffness)
@@ -119,6 +133,10 @@ class _Joints(Drive):
             raise Failure("unreachable", cause)
         refuse_pose(arm, arm.state.pose, arm.model.forward(goal))
         self._trail.extend(goal[np.newaxis])
+
+    def sweep(self, before: Offsets, after: Offsets) -> float:
+        start, end = self._angles(before), self._angles(after)
+        return max(_sweep(self._arm.model.jacobian(at), end - start) for at in (start, end))
 
     def send(self, offsets: Offsets) -> None:
         self._arm.track_joints(self._angles(offsets))
@@ -196,6 +214,12 @@ DRIVES: Mapping[str, Callable[[Declaration, Body], Drive]] = {
 
 def _find(declaration: Declaration, kind: type[_A]) -> _A | None:
     return next((action for action in declaration.actions if isinstance(action, kind)), None)
+
+
+def _sweep(jacobian: Array, turns: Array) -> float:
+    """The hand's way or the elbow's. Near full stretch the elbow's is longer, and adds its blow."""
+    twist = jacobian @ turns
+    return max(norm(twist[:3]) + _HAND * norm(twist[3:]), _ELBOW * norm(turns[_SHOULDER]))
 
 
 def _refuse_haste(what: str, share: float) -> None:

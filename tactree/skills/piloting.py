@@ -23,6 +23,8 @@ _GONE = 10
 """Ticks for which no pad feels anything, when contact has been lost."""
 _LATE = 5
 """Ticks by which an action may miss the end of its period."""
+_STALLING = 0.9
+"""Of the cell's force limit. The target would run on from there, and a freed arm rush after it."""
 
 
 @types.coroutine
@@ -49,28 +51,30 @@ class Pilot:
         self._body, self._period = body, declaration.period
         self.actor = Actor(declaration, body)
         self.observer = Observer(declaration, body, self.actor)
-        self._waited = self._untouched = 0
+        self._waited = self._due = self._untouched = 0
 
-    async def fly(self, decide: Decide, duration: float, force: float, may_let_go: bool) -> None:
+    async def fly(
+        self, decide: Decide, duration: float, speed: float | None, force: float, may_let_go: bool
+    ) -> None:
         """Each period starts with an observation. Its action starts as soon as it is there."""
         arm, _, gripper, _ = self._body
-        self._guard = arm and Guard(arm, force)
+        self._guard = arm and Guard(arm, min(force, _STALLING * arm.limits.force))
         self._must_hold = gripper if gripper and gripper.state.holding and not may_let_go else None
         self._must_touch = not may_let_go and self._touching(2 * TOUCH)
-        self.actor.begin()
+        self.actor.begin(speed)
         self.observer.begin()
         await _with_each_tick(self._tick, self._steer(decide, duration))
 
     async def _steer(self, decide: Decide, duration: float) -> None:
         for _ in range(max(round(duration / self._period), 1)):
-            self._waited = 0
-            self.actor.act(await decide(self.observer.observe()))
-            while self._waited < self.actor.ticks:
+            self._waited, self._due = 0, self.actor.ticks
+            self._due = self.actor.act(await decide(self.observer.observe()))
+            while self._waited < self._due:
                 await tick()
 
     def _tick(self) -> None:
         self._waited += 1
-        if self._waited > self.actor.ticks + _LATE:
+        if self._waited > self._due + _LATE:
             cause = f"the policy gave no action within {(self._waited - 1) * TICK * 1e3:.0f} ms"
             raise Failure("too_slow", f"{cause}; use a smaller model, or a longer period")
         if self._guard:

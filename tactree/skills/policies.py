@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tactree.core.quantities import Array, Duration, Force, Positive
+from tactree.core.quantities import Array, Duration, Force, Positive, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper
 from tactree.hal.hand import Hand
@@ -55,6 +55,7 @@ async def run_policy(
     *,
     model: Path,
     duration: Positive[Duration],
+    speed: Positive[Speed] | None = None,
     force: Positive[Force] = COLLISION,
     may_let_go: bool = False,
 ) -> None:
@@ -66,8 +67,10 @@ async def run_policy(
     Args:
         model: One from `tactree learn policy`, or your own after `tactree.declare_policy`.
         duration: For how long, in whole periods. A slowed arm takes longer over as many steps.
+        speed: The arm's top speed; a faster step takes longer than its period. By default an
+            impact stays within the cell's force limit: 14 mm/s for 35 N. Raise it in free space.
         force: A force on the tool that has grown by this much is a collision.
         may_let_go: Whether the fingers may lose what they hold or touch at the start.
     """
     network, pilot = await background(_fitted, arm, hand, gripper, fingertips, model)
-    await pilot.fly(partial(_decide, network), duration, force, may_let_go)
+    await pilot.fly(partial(_decide, network), duration, speed, force, may_let_go)

@@ -16,7 +16,7 @@ from tests.policies import STEP_DOWN, linear
 
 def observer(robot, observations):
     text = STEP_DOWN.replace("{of: force, axes: z}", observations)
-    doings = SimpleNamespace(ticks=5, action=np.array([0.5]), targets=np.array([0.25]))
+    doings = SimpleNamespace(action=np.array([0.5]), targets=np.array([0.25]))
     body = Body(robot.arm, None, robot.gripper, robot.fingertips)
     (made := Observer(Declaration(text), body, doings)).begin()
     return made

@@ -7,13 +7,18 @@ import tactree
 from tactree import Failure, InputError, Pose
 from tactree.perception.policy.model import Network
 from tactree.skills.contact import tare
-from tactree.skills.motion import move_to
+from tactree.skills.motion import move_joints, move_to
 from tactree.skills.policies import run_policy
 from tactree.testing.fake_bench import FakeBench
 from tests.policies import STEP_DOWN, constant, declared, linear
 
 ALONG_Y = "{type: move, axes: y, step: 2 mm, travel: 200 mm}"
 TURN_JOINT = "{type: joints, joints: [1], step: 0.3 deg, travel: 30 deg}"
+BLOCK = """extends: peg_in_hole
+devices: {left: null, right: null}
+objects:
+  block: {type: box, at: {position: [330 mm, 0 mm, 0 mm]}, size: [100 mm, 150 mm, 80 mm]}
+"""
 
 
 def fake(tmp_path, lines):
@@ -40,7 +45,7 @@ def test_a_users_own_policy_closes_the_loop_on_the_force(robot, tmp_path, shape)
 def test_a_wild_action_makes_one_step_a_period_and_stops_at_the_travel(robot, tmp_path):
     model = constant(tmp_path, "{type: move, axes: xy, step: 1 mm, travel: 8 mm}", [1e30, -0.25])
     start, targets = robot.arm.state.position, []
-    robot.start(run_policy, model=model, duration=1.0)
+    robot.start(run_policy, model=model, duration=1.0, speed=0.5)
     for _ in range(90):
         robot.step()
         targets.append(getattr(robot.arm.target, "pose", robot.arm.state.pose).position - start)
@@ -52,9 +57,30 @@ def test_a_wild_action_makes_one_step_a_period_and_stops_at_the_travel(robot, tm
 def test_it_acts_for_its_duration_and_a_slowed_arm_makes_as_many_steps(robot, tmp_path):
     model, slow = constant(tmp_path, ALONG_Y, [0.5]), fake(tmp_path, "limits: {pace: 0.5}")
     for each, seconds in (robot, 1.0), (slow, 2.0):
-        each.run(run_policy, model=model, duration=1.0)
+        each.run(run_policy, model=model, duration=1.0, speed=0.02)
         assert each.time == pytest.approx(seconds, abs=0.03)
         assert each.arm.state.pose.y == pytest.approx(0.02, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("action", "way"),  # of the tool, or of the hand's corner
+    [
+        ("{type: move, axes: y, step: 7 mm, travel: 1 m}", 0.007),
+        ("{type: turn, axes: z, step: 0.04 rad, travel: 1 rad}", 0.04 * 0.15),
+        ("{type: joints, joints: [7], step: 0.04 rad, travel: 1 rad}", 0.04 * 0.15),
+    ],
+)
+def test_a_step_too_fast_for_an_impact_takes_longer(robot, tmp_path, action, way):
+    robot.run(run_policy, model=constant(tmp_path, action, [1]), duration=0.2)
+    assert robot.time == pytest.approx(4 * way / 0.014, abs=0.04)
+
+
+def test_a_history_has_one_reading_a_step_however_long_that_takes(robot, tmp_path):
+    declaration = """{period: 50 ms, observations: [{of: targets, history: 2}],
+        actions: [{type: move, axes: y, step: 8 mm, travel: 80 mm}]}"""
+    model = declared(tmp_path, declaration, [[5], [-5]], [1])  # 1 less half of the last action
+    robot.run(run_policy, model=model, duration=0.15)
+    assert robot.arm.state.pose.y == pytest.approx(0.008 * (1 + 0.5 + 0.75), abs=5e-4)
 
 
 def test_the_tool_moves_and_turns_along_its_own_axes(robot, tmp_path):
@@ -132,7 +158,7 @@ def test_it_may_go_round_a_corner_that_the_straight_way_would_cut(tmp_path):
         actions: [{type: move, axes: yz, step: 4 mm, travel: 200 mm}]}"""
     up_then_across = declared(tmp_path, declaration, [[1e3, 0]], [-1e3, 1])
     start = robot.arm.state.pose
-    robot.run(run_policy, model=up_then_across, duration=3.2)
+    robot.run(run_policy, model=up_then_across, duration=3.2, speed=0.5)
     with pytest.raises(Failure, match="post"):
         robot.run(move_to, pose=start)
 
@@ -144,7 +170,7 @@ def test_a_simulated_arm_at_full_speed_brakes_before_the_volume(sim_robot, tmp_p
     )
     robot = sim_robot(cell)
     model = constant(tmp_path, "{type: move, axes: y, step: 24 mm, travel: 500 mm}", [1])
-    assert failure(robot, model).reason == "blocked"
+    assert failure(robot, model, speed=0.5).reason == "blocked"
     assert robot.arm.state.velocity[1] > 0.3
     for _ in range(50):
         robot.step()
@@ -215,6 +241,36 @@ def test_a_policy_presses_on_the_simulated_table(sim_robot, tmp_path):
     robot.step(250)
     assert robot.arm.state.wrench.force[2] == pytest.approx(6, abs=0.5)
     running.finish()
+
+
+@pytest.mark.parametrize(
+    ("action", "limit"),
+    [
+        ("{type: move, axes: z, step: 10 mm, travel: 100 mm}", 35),
+        ("{type: move, axes: z, step: 10 mm, travel: 100 mm}", 15),
+        ("{type: joints, joints: [2], mix: [[-1]], step: 2 deg, travel: 20 deg}", 35),
+    ],
+)
+def test_a_hasty_policy_strikes_a_block_within_the_cells_limit(sim_robot, tmp_path, action, limit):
+    (cell := tmp_path / "cell.yaml").write_text(f"{BLOCK}limits: {{force: {limit} N}}")
+    robot = sim_robot(cell)
+    robot.run(move_to, pose=Pose((0.33, 0, 0.1), rpy=(np.pi, 0, 0)))
+    assert failure(robot, constant(tmp_path, action, [-1])).reason == "blocked"
+    robot.step(20)
+    assert limit / 4 < robot.peak_force < limit
+
+
+def test_an_outstretched_arm_which_is_far_heavier_goes_slower_still(sim_robot, tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text(
+        BLOCK.replace("330 mm, 0 mm, 0 mm", "990 mm, 0 mm, 520 mm")
+    )
+    robot = sim_robot(cell)
+    robot.run(move_joints, joints=(0, 0.5, 0, -1.45, 0, 3.52, 0.785), speed=1.5)
+    robot.run(move_to, pose=Pose((0.92, 0, 0.56), rpy=(np.pi, 0, 0)).rotated((0, -np.pi / 2, 0)))
+    model = constant(tmp_path, "{type: move, axes: x, step: 2 mm, travel: 50 mm}", [1])
+    assert failure(robot, model).reason == "blocked"
+    robot.step(20)
+    assert 10 < robot.peak_force < 30
 
 
 def test_the_shipped_policy_levels_the_platform_and_its_run_replays(tmp_path):

@@ -21,9 +21,6 @@ _LEAST = 0.1
 class Doings(Protocol):
     """What a policy may know of its own actions."""
 
-    ticks: int
-    """From one to the next."""
-
     @property
     def action(self) -> Array:
         """The last one."""
@@ -43,9 +40,7 @@ class Observer:
 
     def __init__(self, declaration: Declaration, body: Body, doings: Doings) -> None:
         self._body, self._doings, self._ticks = body, doings, 0
-        self._channels = [
-            _Channel(each, self._source(each), doings.ticks) for each in declaration.observations
-        ]
+        self._channels = [_Channel(each, self._source(each)) for each in declaration.observations]
         self.size = sum(channel.size for channel in self._channels)
 
     def begin(self) -> None:
@@ -116,13 +111,17 @@ class Observer:
 
 
 class _Channel:
-    """One observation, with as much of its past as it asks for."""
+    """One observation, with as much of its past as it asks for.
 
-    def __init__(self, wanted: Observation, source: _Source, period: int) -> None:
+    Without `every` the past has a reading for each step, however long the steps have taken.
+    """
+
+    def __init__(self, wanted: Observation, source: _Source) -> None:
         self._read, self._scale = source.read, np.array(wanted.scale)
         self._relative = wanted.relative
         self._mix = mixer(wanted.mix, prod(source.shape), wanted.of)
-        self._stride = round(wanted.every / TICK) if wanted.every else period
+        self._timed = wanted.every is not None and wanted.history > 1
+        self._stride = round((wanted.every or TICK) / TICK)
         self._span = (wanted.history - 1) * self._stride + 1
         self._past = deque[Array](maxlen=self._span)
         self.size = wanted.history * (len(wanted.mix) or prod(source.shape))
@@ -133,12 +132,12 @@ class _Channel:
         self._past.extend([self._reading()] * self._span)
 
     def tick(self) -> None:
-        if self._span > 1:
+        if self._timed:
             self._past.append(self._reading())
 
     def values(self) -> Array:
-        if self._span == 1:
-            return self._reading()
+        if not self._timed:
+            self._past.append(self._reading())
         return np.concatenate(list(self._past)[:: self._stride])
 
     def _reading(self) -> Array:

@@ -1,5 +1,7 @@
 """Making contact, keeping it, and watching it."""
 
+from typing import Any
+
 import numpy as np
 
 from tactree.controllers.trajectories import Stretch, s_curve
@@ -61,7 +63,19 @@ async def tare(arm: Arm, *, duration: Positive[Duration] = 0.1) -> None:
     await wrench_at_rest(arm, _GLANCE)  # Relieved of a part's weight, the tool rises a little.
 
 
-@skill(reason="force_exceeded")
+def _force(arm: ArmView, along: Direction | None = None, **_: Any) -> float:
+    wrench = arm.state.wrench
+    return wrench.magnitude if along is None else abs(float(wrench.force @ unit(along)))
+
+
+def _torque(
+    arm: ArmView, axis: Direction | None = None, about: Pose | None = None, **_: Any
+) -> float:
+    torque = (arm.state.wrench if about is None else arm.state.wrench.at(about)).torque
+    return norm(torque) if axis is None else abs(float(torque @ unit(axis)))
+
+
+@skill(reason="force_exceeded", reading=lambda arm, **ports: f"{_force(arm, **ports):.1f} N")
 def force_below(arm: ArmView, *, limit: Positive[Force], along: Direction | None = None) -> bool:
     """Whether the force on the tool is below a limit.
 
@@ -69,11 +83,10 @@ def force_below(arm: ArmView, *, limit: Positive[Force], along: Direction | None
         limit: The size of the force.
         along: Only the force along this line counts, either way. By default, all of it does.
     """
-    wrench = arm.state.wrench
-    return bool((wrench.magnitude if along is None else abs(wrench.force @ unit(along))) < limit)
+    return _force(arm, along) < limit
 
 
-@skill(reason="torque_exceeded")
+@skill(reason="torque_exceeded", reading=lambda arm, **ports: f"{_torque(arm, **ports):.3g} N·m")
 def torque_below(
     arm: ArmView,
     *,
@@ -88,8 +101,7 @@ def torque_below(
         axis: Only the torque about this direction counts, either way. By default, all of it does.
         about: The frame about whose origin it is taken. By default, the tool.
     """
-    torque = (arm.state.wrench if about is None else arm.state.wrench.at(about)).torque
-    return bool((norm(torque) if axis is None else abs(torque @ unit(axis))) < limit)
+    return _torque(arm, axis, about) < limit
 
 
 @skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])

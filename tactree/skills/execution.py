@@ -159,7 +159,9 @@ def holds(
     return bool(answer)
 
 
-def refuted(condition: Skill[..., Any], ports: Mapping[str, Any]) -> Failure:
+def refuted(
+    condition: Skill[..., Any], devices: Sequence[Device | None], ports: Mapping[str, Any]
+) -> Failure:
     """The failure of a condition that does not hold, with the values that it was asked about."""
     values = [
         f"{name} {kind_of(port.annotation).show(value)}"
@@ -169,6 +171,11 @@ def refuted(condition: Skill[..., Any], ports: Mapping[str, Any]) -> Failure:
     ]
     detail = f" ({condition.summary.rstrip('.')})" if condition.summary else ""
     detail = f": {', '.join(values)}" if values else detail
+    if condition.reading:
+        try:
+            detail += f"; measured {condition.reading(*_present(condition, devices), **ports)}"
+        except Exception as error:
+            raise _crash(condition, error) from error
     return Failure(condition.reason, f"{condition.name} does not hold{detail}")
 
 

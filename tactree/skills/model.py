@@ -30,6 +30,7 @@ class Skill(Generic[_P, _R]):
         *,
         fails: Iterable[str] = (),
         reason: str | None = None,
+        reading: Callable[..., str] | None = None,
         one_of: Iterable[Iterable[str]] = (),
         checks: Iterable[Callable[..., object]] = (),
         prepares: Iterable[Callable[..., object]] = (),
@@ -47,6 +48,8 @@ class Skill(Generic[_P, _R]):
         self.is_condition = not inspect.iscoroutinefunction(function) and self.result is bool
         self.reason = reason or f"not_{self.name}"
         """Why a condition fails when it does not hold."""
+        self.reading = reading
+        """Called like a condition, it says what that has measured."""
         self.fails = (fails,) if isinstance(fails, str) else tuple(fails)
         """Every reason that the skill declares, a condition's own included."""
         self.one_of = tuple(tuple(group) for group in one_of)
@@ -67,6 +70,8 @@ class Skill(Generic[_P, _R]):
             self.fails = (self.reason, *self.fails)
         elif reason is not None:
             raise refusal(function, f'"reason" is for conditions; write fails=["{reason}"]')
+        elif reading is not None:
+            raise refusal(function, '"reading" is for conditions; say it in the Failure')
         elif not inspect.iscoroutinefunction(function):
             from tactree.skills import behaviours
 
@@ -165,6 +170,7 @@ def skill(
     *,
     fails: Iterable[str] = (),
     reason: str | None = None,
+    reading: Callable[..., str] | None = None,
     one_of: Iterable[Iterable[str]] = (),
     checks: Iterable[Callable[..., object]] = (),
     prepares: Iterable[Callable[..., object]] = (),
@@ -178,6 +184,7 @@ def skill(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     Args:
         fails: The reasons of the `Failure`s that it raises.
         reason: Why a condition fails when it does not hold. By default, `not_` and its name.
+        reading: Takes a condition's devices and ports, and words what it measured, for its failure.
         one_of: Groups of ports, of each of which a caller gives exactly one.
         checks: Functions that take some of its devices and ports, by name, and raise `Failure` if
             a value is beyond a device's ratings. Loading a tree calls them where it knows the

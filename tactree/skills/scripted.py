@@ -46,6 +46,7 @@ def scripted(skill: Skill[..., Any], outcomes: Sequence[Outcome]) -> Skill[..., 
 
     stand_in = copy.copy(skill)
     stand_in.function = condition if skill.is_condition else action
+    stand_in.reading = None
     if not skill.is_condition:
         stand_in.result = Any
     return stand_in

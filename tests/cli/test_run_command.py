@@ -176,7 +176,7 @@ do:
 def test_a_condition_that_does_not_hold_gives_its_values(robot):
     robot.script_wrench(lambda time: (0, 0, 40))
     result = robot.run_tree("inputs: {half: 15 N}\ndo: [force_below: {limit: $half * 2}]")
-    assert result.message == "force_below does not hold: limit 30 N"
+    assert result.message == "force_below does not hold: limit 30 N; measured 40.0 N"
 
 
 @pytest.mark.parametrize(

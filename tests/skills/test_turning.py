@@ -97,6 +97,14 @@ def test_torque_below_goes_by_its_axis_and_point(robot):
     assert robot.run(torque_below, limit=1.01, axis="z", about=beside)
 
 
+@pytest.mark.parametrize("tree", ["do: [%s]", "do: [monitor: {watch: [%s], do: [succeed]}]"])
+def test_torque_below_fails_with_the_torque_that_it_measured(robot, tree):
+    robot.script_wrench(lambda time: (0, 0, 0, 0.3, 0, -0.4))
+    for ports, torque in ("limit: 0.1 Nm", 0.5), ("limit: 0.1 Nm, axis: z", 0.4):
+        message = robot.run_tree(tree % f"torque_below: {{{ports}}}").message
+        assert message.endswith(f"; measured {torque} N·m")
+
+
 def test_turns_to_a_stop_in_mujoco(tmp_path):
     robot = hold_knob(tmp_path, FLAT)
     assert degrees(robot.run(turn, by=-0.3, about=SHAFT)) == approx(degrees(-0.3), abs=0.3)

@@ -82,7 +82,7 @@ class Condition(SkillNode):
     def behave(self) -> Steps:
         yield from ()
         if not self.test():
-            raise refuted(self.skill, self.ports())
+            raise refuted(self.skill, self.devices, self.ports())
         return True
 
 

@@ -129,7 +129,7 @@ class Priority(Preempting):
 def _ask(condition: Condition) -> None:
     try:
         if not condition.test():
-            raise condition.blame(refuted(condition.skill, condition.ports()))
+            raise condition.blame(refuted(condition.skill, condition.devices, condition.ports()))
     except Failure as failure:
         _report(condition, failure)
         raise

@@ -178,6 +178,7 @@ def test_a_user_trains_and_scores_and_overwrites_nothing(capsys):
         ("CartPole-v1", "actions must be a bounded Box"),
         ("FrozenLake-v1", "observations must be a Box"),
         ("missing.py:Env", "cannot make this environment"),
+        ("my_tree.yaml", "through TreeEnv"),
         ("pathlib:Path", "make it a gymnasium.Env"),
     ],
 )

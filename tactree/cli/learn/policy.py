@@ -8,6 +8,8 @@ import typer
 from tactree.cli import options
 from tactree.cli.learn.training import progress_shown, require_extra
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+from tactree.core.errors import Place
+from tactree.core.problems import mistake
 
 _ENV = "A Gymnasium id, module:Class, file.py:Class, or an example such as pendulum."
 _FIRST_TEST_SEED = 100_000
@@ -48,6 +50,7 @@ def command(
         if not 0 < value < limit:
             cure = f"give more than 0 and less than {limit}; got {value:g}"
             raise typer.BadParameter(cure, param_hint=option)
+    _refuse_tree(environment)
     require_extra("torch", "gymnasium")
 
     from tactree.learning.policy.environments import make
@@ -81,6 +84,7 @@ def score(model: Path, names: list[Path], trials: int, *, json: bool) -> Exit:
     """`tactree score` for a policy."""
     if len(names) > 1:
         raise typer.BadParameter("a policy is scored in one environment", param_hint="DATA")
+    _refuse_tree(str(names[0]))
     require_extra("gymnasium")
 
     from tactree.learning.policy import testing
@@ -99,3 +103,12 @@ def score(model: Path, names: list[Path], trials: int, *, json: bool) -> Exit:
             line += f" {each['successes']} of {trials} succeeded ({low:.1%} to {high:.1%})"
         say(line.rstrip())
     return Exit.SUCCESS
+
+
+def _refuse_tree(name: str) -> None:
+    if name.endswith((".yaml", ".yml")):
+        cure = (
+            f'write a function that returns TreeEnv("{name}", declaration, reward), and give it as '
+            'file.py:function. See "Training in a tree" in docs/running-policies.md'
+        )
+        raise mistake(Place(name), f"a tree becomes an environment through TreeEnv; {cure}")

@@ -33,7 +33,7 @@ _CRAWL = 1e-4
 """m/s that are always left to it."""
 _LEAD = 0.002, radians(2)
 """m and rad by which the attractor may run ahead, so that it does not wind up meanwhile."""
-_TOUCH = 2.0
+TOUCH = 2.0
 """N. Less may be a sensor's bias."""
 _FADING = 5.0
 """1/s"""
@@ -81,14 +81,14 @@ class Correction:
         tally.ticks += 1
         tally.differences += np.square(felt - shown)
         tally.corrections += np.square(self.offset)
-        self.touching = max(norm(felt[:3]), norm(shown[:3])) > _TOUCH
+        self.touching = max(norm(felt[:3]), norm(shown[:3])) > TOUCH
         if not (weights.any() or self.offset.any()):
             return
         springs = springs.clip(_SOFTEST, STIFFNESS)
         drift = weights * (felt - shown) / springs if self.touching else -_FADING * self._attractor
         wished = self.offset + _within(self._attractor + TICK * drift - self.offset, *_LEAD)
         self._attractor = _within(wished, *self._bounds)
-        seeking = self.touching and norm(felt[:3]) <= _TOUCH
+        seeking = self.touching and norm(felt[:3]) <= TOUCH
         self._follow(np.sqrt(springs / INERTIA), travel if seeking else np.zeros(3))
         self._strained = self._strained + TICK if (self._attractor != wished).any() else 0.0
         if self._strained > _PATIENCE:

@@ -91,8 +91,11 @@ def test_bad_input_is_refused_and_nothing_is_overwritten(plain, blind, tmp_path,
         ((plain, taken), "exists already"),
         ((blind, new), "no primitive"),
         ((plain, new, "--input", "modle"), "no such input"),
+        ((plain, new, "--cell", "fake"), "no roll-out touched anything"),
     ):
         assert learn(*arguments) == 2
         assert words in capfd.readouterr().err
+    assert learn(plain, new, tree=str(plain)) == 2
+    assert "this is a model; give a tree" in capfd.readouterr().err
     assert list(tmp_path.iterdir()) == [taken]
     assert taken.read_text() == "mine"

@@ -64,6 +64,9 @@ def command(
     def put_back() -> object:
         return between.run(hardware=True) if isinstance(between, Task) else between and between()
 
+    if tree.endswith(".npz"):
+        cure = f"give a tree that plays it, such as scrape, and --set {name}={tree}"
+        raise typer.BadParameter(f"this is a model; {cure}", param_hint="TREE")
     with stdout_reserved(json):
         task = load_task(
             tree, cell, settings, values=values, skills=skills, mocks=None, speed=speed
@@ -91,6 +94,9 @@ def command(
             say(f"Aborted: {abort.message}", colour="red", error=True)
     if not saved:
         return interrupted(json) if ending is Exit.INTERRUPTED else _nothing(ending, tree, json)
+    if failures := training.failures:
+        cause = f"{len(failures)} of the last {ROUND} roll-outs failed: {failures[-1].message}"
+        say(cause, colour="yellow", error=True)
     phases = training.model.phases.items()
     weights = {key: phase.coupling.tolist() for key, phase in phases if phase.coupling is not None}
     if json:

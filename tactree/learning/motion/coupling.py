@@ -21,7 +21,7 @@ from tactree.perception.generalising import between
 from tactree.perception.motion_model import MOST_COUPLING, WRENCH, MotionModel, load_motion
 from tactree.runs.result import Result
 from tactree.runs.run import Observer, Run
-from tactree.skills.correction import TALLIES, Tally
+from tactree.skills.correction import TALLIES, TOUCH, Tally
 
 ROUND = 10
 """Roll-outs between two updates. All meet the same seed, so only their weights differ."""
@@ -65,6 +65,8 @@ class Training:
         self._search = Gaussian(mean, _SPREAD**2 * np.eye(len(mean)))
         self._played: set[str] = set()
         self.curves: list[dict[str, float]] = []
+        self.failures: list[Result] = []
+        """The latest round's."""
 
     def rounds(self) -> Iterator[dict[str, float]]:
         """Train, and after each update yield its scores."""
@@ -78,6 +80,10 @@ class Training:
             if not (index or np.isfinite(costs).any()):
                 cause = results[0].message or "no play_trajectory names it"
                 raise mistake(Place(str(self._path)), f"the tree never played this: {cause}")
+            if not index and all(result.peak_force < TOUCH for result in results):
+                cure = "give --cell one that has the surface where it was demonstrated"
+                raise mistake(Place(str(self._path)), f"no roll-out touched anything; {cure}")
+            self.failures = [result for result in results if result.status != "success"]
             played = [cost for cost in costs if np.isfinite(cost)] or [np.nan]
             if whole.any():  # One that fails may have stopped before the hard part.
                 returns = -np.where(whole & np.isfinite(costs), costs, 2 * max(played))

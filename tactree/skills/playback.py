@@ -83,8 +83,8 @@ async def play_trajectory(
         phase: Which of its phases. By default, all in turn.
         at: Where the object stands, if the motion was demonstrated at several of its poses.
         goal: Where the tool should end, if not where it did in the demonstration.
-        rate: How many times as fast as demonstrated. It slows down wherever the limits ask. Above
-            40 mm/s, a rigid obstacle is struck with over 40 N.
+        rate: How many times as fast as demonstrated. It slows down wherever the limits ask. From
+            30 mm/s, or less near full stretch, a rigid obstacle may be struck with over 40 N.
         soften: Whether to be softer where the demonstrations vary.
         resume: Whether to go on from where this playback was halted, or to start afresh. By
             default it goes on if the tool is still within 20 mm of there.

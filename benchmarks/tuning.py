@@ -21,6 +21,8 @@ from tactree.runs.trials import Trial
 START = Path(__file__).with_name("assemble_by_hand.yaml")
 FIRST_SEED = 100_000
 FINALISTS = 10
+CHECK = 20
+"""The least. The winner is scored on far more seeds here anyway."""
 RIVAL_SEEDS = 200
 """Enough for a median time."""
 HEADER = """\
@@ -63,19 +65,20 @@ def main(folder: Path, count: int = 1000) -> None:
         start = scored()
         print(HEADER, row("By hand", start, start), sep="\n", flush=True)
         for seed in range(3):
-            tuner, began = Tuner(task, Recipe(seed=seed)), time.monotonic()
+            tuner, began = Tuner(task, Recipe(seed=seed, check=CHECK)), time.monotonic()
             verdict = tuner.run(journal)
             print(verdict.winner, file=sys.stderr, flush=True)
             spent.append(time.monotonic() - began)
-            name = f"REPS, seed {seed}" + (", not recommended" if verdict.objection else "")
-            print(row(name, start, scored(tuple(verdict.winner.items()))), flush=True)
+            print(
+                row(f"REPS, seed {seed}", start, scored(tuple(verdict.winner.items()))), flush=True
+            )
             rival = random_search(tuner, journal, verdict.trade)
             print(
                 row(f"Random search, seed {seed}", start, scored(rival, min(count, RIVAL_SEEDS))),
                 flush=True,
             )
     if not journal.resumed:
-        print(f"\nA tuning took {fmean(spent):.0f} s")
+        print(f"\nA search took {fmean(spent):.0f} s")
 
 
 if __name__ == "__main__":

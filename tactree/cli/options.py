@@ -103,6 +103,15 @@ def parse_settings(assignments: Iterable[str] | None) -> dict[str, str]:
     return _assignments(assignments, "--set", "NAME=VALUE, as in grip=50N")
 
 
+def parse_across(assignments: Iterable[str] | None) -> dict[str, list[str]]:
+    lists = _assignments(assignments, "--across", "NAME=VALUES, as in cell.shape=square,round")
+    cases = {name: [text.strip() for text in texts.split(",")] for name, texts in lists.items()}
+    for name, texts in cases.items():
+        if not all(texts):
+            raise typer.BadParameter(f"{name} has an empty value", param_hint="--across")
+    return cases
+
+
 def parse_mocks(assignments: Iterable[str] | None) -> dict[str, str]:
     return _assignments(assignments, "--mock", "SKILL=OUTCOMES, as in pick=fail:blocked,success")
 

@@ -64,10 +64,16 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAMES", help="Tune these inputs alone, as in speed,grip."),
     ] = None,
+    across: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=A,B", help="Suit all these alike, as in cell.shape=square,round."
+        ),
+    ] = None,
     trials: Annotated[
         int,
         typer.Option("-n", "--trials", min=100, max=MOST_TRIALS, metavar="N", help="To search."),
-    ] = 1000,
+    ] = 600,
     check: Annotated[
         int,
         typer.Option(min=20, max=MOST_TRIALS, metavar="N", help="Fresh seeds to check it on."),
@@ -102,7 +108,7 @@ def command(
         raise typer.BadParameter(f"write a bound from 0.01 to 5; got {kl}", param_hint="--kl")
     trade = _trade(success, time, force, max_force, max_loss)
     limit = options.parse_time_limit(time_limit)
-    recipe = Recipe(trade, patterns_in(only), trials, check, kl, seed)
+    recipe = Recipe(trade, patterns_in(only), options.parse_across(across), trials, check, kl, seed)
     try:
         with stdout_reserved(json), unwinding_on_sigterm():
             task = load_task(tree, cell, settings, values, skills, None, None)
@@ -119,7 +125,7 @@ def command(
                     verdict = tuner.run(journal, advance, report)
                 if verdict.objection is None:
                     claim(out)
-                    write_whole(out, verdict.values_file(task).encode())
+                    write_whole(out, verdict.values_file(task, recipe.across).encode())
                 unfinished.unlink(missing_ok=True)
     except (KeyboardInterrupt, BrokenExecutor) as stop:
         by_hand = not isinstance(stop, Terminated | BrokenExecutor)

@@ -49,6 +49,12 @@ def test_it_comes_close_to_the_edge_of_failure_and_run_takes_the_values(tactree)
     assert 0.2 <= run["seconds"] == report["check"]["after"]["median_seconds"] < 0.4
 
 
+def test_values_tuned_across_settings_suit_the_most_demanding(tactree):
+    report = tactree(f"{TUNE} --json --across needed=0.1s,0.3s").json
+    assert (report["status"], report["check"]["after"]["successes"]) == ("tuned", 20)
+    assert 0.3 <= report["check"]["after"]["median_seconds"] < 0.5
+
+
 def test_a_start_that_cannot_be_bettered_is_kept(tactree):
     done = tactree(f"{TUNE} --set dwell=0.2s")
     assert done.status == 1
@@ -80,6 +86,8 @@ def test_it_resumes_to_the_same_end_without_repeating_a_trial(tactree, write):
     ("more", "said"),
     [
         ("--only dwel", 'did you mean "dwell"'),
+        ("--across needed=1s,2mm", "needs a duration"),
+        ("--across needed=", "--across"),
         ("--out s.py", "exists already"),
         ("--time -1", "a number from 0"),
         ("--success 0", "must cost something"),

@@ -48,11 +48,11 @@ class Space:
     knobs: tuple[Knob, ...]
 
     @classmethod
-    def of(cls, task: Task, only: Collection[str] = ()) -> Self:
+    def of(cls, task: Task, only: Collection[str] = (), fixed: Collection[str] = ()) -> Self:
         """Every number that has a `min` and a `max`, or `only` these. Raises `InputError`."""
         tree = task.tree
         found = (_knob(declared, task) for declared in tree.declared.values())
-        knobs = {knob.name: knob for knob in found if knob}
+        knobs = {knob.name: knob for knob in found if knob and knob.name not in fixed}
         if not knobs:
             cure = 'give one both, as in "speed: {default: 0.1 m/s, min: 0.05 m/s, max: 0.3 m/s}"'
             raise mistake(tree.root.place, f"no input is a number with a min and a max; {cure}")

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from math import prod
 from statistics import fmean, median
 
 from tactree.core.errors import Place
@@ -16,6 +18,7 @@ from tactree.runs.hardware import is_hardware
 from tactree.runs.task import Task
 from tactree.runs.trials import Trial
 
+MOST_CASES = 20
 _SURVEY = 20
 """Trials that measure the start."""
 _ROUND, _FEWEST_ROUNDS, _MOST_ROUNDS = 25, 10, 40
@@ -29,7 +32,9 @@ _SEEDS = 1_000_000
 class Recipe:
     trade: Trade = field(default_factory=Trade)
     only: Collection[str] = ()
-    trials: int = 1000
+    across: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Settings that the values must suit alike. The seeds take their combinations in turn."""
+    trials: int = 600
     """For the search."""
     check: int = 500
     """Seeds on which both the start and the winner then run."""
@@ -47,7 +52,15 @@ class Tuner:
             )
             cure = "tune on a simulated cell, and try the result here with eval --values"
             raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
-        self.task, self.recipe, self.space = task, recipe, Space.of(task, recipe.only)
+        self.task, self.recipe = task, recipe
+        self.space = Space.of(task, recipe.only, fixed=recipe.across)
+        choices = [[(name, text) for text in texts] for name, texts in recipe.across.items()]
+        if (count := prod(map(len, choices))) > MOST_CASES:
+            cause = f"{count} combinations are too many; give {MOST_CASES} at most"
+            raise mistake(Place("--across"), cause)
+        self._cases = list(product(*choices))
+        for case in filter(None, self._cases):
+            task.reload(dict(case))
 
     def run(
         self,
@@ -57,7 +70,7 @@ class Tuner:
     ) -> Verdict:
         """`progress` is told of each further number of trials, and `report` of each round."""
         recipe, first = self.recipe, _SEEDS * (self.recipe.seed + 1)
-        start = journal.outcomes([Trial(first + n) for n in range(_SURVEY)], progress)
+        start = journal.outcomes([self._trial(first + n) for n in range(_SURVEY)], progress)
         trade = recipe.trade.relative_to(start)
         search = Search(self.space.start, trade, recipe.kl_bound, recipe.seed)
         count = min(max(recipe.trials // _ROUND, _FEWEST_ROUNDS), _MOST_ROUNDS)
@@ -67,7 +80,7 @@ class Tuner:
             points = search.propose((recipe.trials - len(seen)) // left)
             # A mirrored pair shares its seed, whose luck then cannot pass for a slope.
             trials = [
-                Trial(first + len(seen) + n // 2, self.space.settings(point))
+                self._trial(first + len(seen) + n // 2, self.space.settings(point))
                 for n, point in enumerate(points)
             ]
             outcomes = journal.outcomes(trials, progress)
@@ -85,25 +98,27 @@ class Tuner:
             report(scores)
 
         hardest = sorted(seen, key=trade.cost, reverse=True)
-        winner = _pruned(self.space.settings(search.distribution.mean), hardest, journal)
+        winner = self._pruned(self.space.settings(search.distribution.mean), hardest, journal)
         fresh = range(first + _SEEDS // 2, first + _SEEDS // 2 + recipe.check)
-        before = journal.outcomes([Trial(seed) for seed in fresh], progress)
-        after = journal.outcomes([Trial(seed, winner) for seed in fresh], progress)
+        before = journal.outcomes([self._trial(seed) for seed in fresh], progress)
+        after = journal.outcomes([self._trial(seed, winner) for seed in fresh], progress)
         return Verdict(dict(winner), Comparison(before, after), trade, rounds)
 
+    def _trial(self, seed: int, settings: Settings = ()) -> Trial:
+        return Trial(seed, self._cases[seed % len(self._cases)] + settings)
 
-def _pruned(winner: Settings, hardest: Sequence[Outcome], journal: Journal) -> Settings:
-    """Without the inputs whose starting value gives the very same trials.
+    def _pruned(self, winner: Settings, hardest: Sequence[Outcome], journal: Journal) -> Settings:
+        """Without the inputs whose starting value gives the very same trials.
 
-    The hardest seeds are the likeliest to reach an input that serves only in a recovery.
-    """
-    seeds = list(dict.fromkeys(outcome.seed for outcome in hardest))
+        The hardest seeds are the likeliest to reach an input that serves only in a recovery.
+        """
+        seeds = list(dict.fromkeys(outcome.seed for outcome in hardest))
 
-    def on(settings: Settings, count: int) -> list[Outcome]:
-        return journal.outcomes([Trial(seed, settings) for seed in seeds[:count]])
+        def on(settings: Settings, count: int) -> list[Outcome]:
+            return journal.outcomes([self._trial(seed, settings) for seed in seeds[:count]])
 
-    for setting in winner:
-        rest = tuple(other for other in winner if other != setting)
-        if all(on(rest, count) == on(winner, count) for count in (_GLANCE, _SCRUTINY)):
-            winner = rest
-    return winner
+        for setting in winner:
+            rest = tuple(other for other in winner if other != setting)
+            if all(on(rest, count) == on(winner, count) for count in (_GLANCE, _SCRUTINY)):
+                winner = rest
+        return winner

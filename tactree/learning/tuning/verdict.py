@@ -55,13 +55,14 @@ class Verdict:
             "rounds": jsonable(self.rounds),
         }
 
-    def values_file(self, task: Task) -> str:
+    def values_file(self, task: Task, across: Mapping[str, Sequence[str]]) -> str:
         """The winner, with the tree's other settings that it was checked under."""
         given = task.origin.settings if task.origin else {}
         of_cell = [f"{name}={text}" for name, text in given.items() if name not in task.tree.inputs]
         before, after = Summary.of(self.check.before), Summary.of(self.check.after)
         remarks = [
             f"Tuned for the tree {task.name}, on the cell {' '.join([task.cell.name, *of_cell])}.",
+            *(f"Across {name}: {', '.join(texts)}." for name, texts in across.items()),
             *(
                 f"{name}: {it.successes} of {it.trials} simulated trials, "
                 f"in {it.median_seconds:.2f} s, with up to {it.peak_force:.1f} N."

@@ -1,7 +1,8 @@
 description: Pick a peg, insert it by sight or else by feel, let go and back away.
 cell: peg_in_hole
 inputs:
-  grip: {type: Force, default: 40 N, min: 35 N, max: 70 N}
+  # With less grip, a round or triangular peg turns in the fingers.
+  grip: {type: Force, default: 40 N, min: 40 N, max: 70 N}
   depth: 10 mm
   speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
   carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}

@@ -3,7 +3,7 @@
 python benchmarks/roll_object.py [TRIALS] [FOLDER]
 
 Each row is scored on seeds that no training, no search and no other row has met. The models are
-kept in FOLDER, if one is given.
+kept in FOLDER, if one is given. Their failures go to the standard error.
 """
 
 import sys
@@ -13,10 +13,9 @@ from dataclasses import replace
 from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from assembly import FIRST_SEED
 from scipy.stats import binomtest
 
 import tactree
@@ -26,28 +25,36 @@ from tactree.learning.policy.training import Recipe, learn
 from tactree.learning.tasks.rolling import RollObject
 from tactree.perception.policy.model import load_policy
 
-RECIPE = Recipe(discount=0.5, anneal=False)
-"""The reward is dense, and a longer view only adds the errors of the learned model."""
-TRAVELS, SQUEEZES, SEARCH_SEEDS = (0.0125, 0.014, 0.0155), (1.2, 1.6, 2.0), range(10)
+FIRST_SEED = 200_000
+RECIPE = Recipe(discount=0.2)
+"""A step earns its own progress, so a longer view only adds the errors of the learned model."""
+TRAVELS, SQUEEZES, SEARCH_SEEDS = (0.0125, 0.014, 0.0155), (0.4, 0.7, 1.0), range(10)
 """m, and shares of the first press. The best pair on these seeds is the fixed motion."""
 ROLLING, SQUEEZING = 10, 12
 """Steps over which a fixed motion does each."""
 
 Act = Callable[[int, Array], Array]
 """From the number of the step, and the observation."""
-Trial = tuple[bool, dict[str, Any]]
-"""Whether it succeeded, and the judge's measures."""
+
+
+class Trial(NamedTuple):
+    won: bool
+    """Tree and judge agree on a success."""
+    claimed: bool
+    """The tree says so."""
+    metrics: dict[str, Any]
 
 
 def row(name: str, groups: list[list[Trial]], cpu: str = "") -> None:
-    wins = [sum(won for won, _ in group) for group in groups]
-    metrics = [each for group in groups for _, each in group]
+    wins = [sum(each.won for each in group) for group in groups]
+    metrics = [each.metrics for group in groups for each in group]
     errors = [each["part.roll_error"] for each in metrics if "part.roll_error" in each]
     low, high = binomtest(sum(wins), len(metrics)).proportion_ci(method="wilson")
     cells = (
         name,
         ", ".join(map(str, wins)),
         f"{sum(wins) / len(metrics):.1%} ({low:.1%} to {high:.1%})",
+        sum(each.claimed and not each.won for group in groups for each in group),
         len(metrics) - len(errors),
         f"{np.degrees(np.median(errors)):.1f}°",
         cpu,
@@ -62,7 +69,7 @@ def play(act: Act, seeds: Iterable[int]) -> list[Trial]:
             (observation, info), steps = env.reset(options={"trial": seed}), count()
             while not info:
                 observation, *_, info = env.step(act(next(steps), observation))
-            trials.append((info["is_success"], info["metrics"]))
+            trials.append(Trial(info["is_success"], not info["reason"], info["metrics"]))
     return trials
 
 
@@ -84,8 +91,9 @@ def main(trials: int, folder: Path) -> None:
     def fresh() -> range:
         return range(first := next(firsts), first + trials)
 
-    print(f"| Policy | Rolled, of {trials} | Rate | Dropped | Median error | Training, CPU |")
-    print(f"{'|---' * 6}|")
+    measures = "Rate | False successes | Dropped | Median error | Training, CPU"
+    print(f"| Policy | Rolled, of {trials} | {measures} |")
+    print(f"{'|---' * 7}|")
     groups, costs, models = [], [], [folder / f"seed{seed}.onnx" for seed in range(3)]
     for seed, model in enumerate(models):
         began = time.process_time()
@@ -94,12 +102,14 @@ def main(trials: int, folder: Path) -> None:
         costs.append(time.process_time() - began)
         task = tactree.load("roll_object", settings={"model": model})
         results = task.evaluate(trials, seed=next(firsts), jobs=1).results
-        groups.append([(result.succeeded, result.metrics) for result in results])
+        groups.append([Trial(each.succeeded, not each.reason, each.metrics) for each in results])
+        for lost in (each for each in results if not each.succeeded):
+            print(model.name, lost.seed, lost.reason, f"goal met: {lost.goal_met}", file=sys.stderr)
     row("Learned", groups, f"{max(costs):.0f} s")
 
     travel, squeeze = max(
         product(TRAVELS, SQUEEZES),
-        key=lambda pair: sum(won for won, _ in play(fixed(*pair), SEARCH_SEEDS)),
+        key=lambda pair: sum(each.won for each in play(fixed(*pair), SEARCH_SEEDS)),
     )
     best = f"The best fixed motion: {travel * 1e3:g} mm, {squeeze:.0%} more press"
     row(best, [play(fixed(travel, squeeze), fresh())])

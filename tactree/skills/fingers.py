@@ -44,13 +44,13 @@ def _refuse_limit(hand: Hand, limit: float) -> None:
     _refuse_force(hand, limit)
 
 
-def _refuse_other_pads(hand: Hand, fingertips: Fingertips) -> None:
+def refuse_other_pads(hand: Hand, fingertips: Fingertips) -> None:
     if fingertips.fingers != len(hand.fingers):
         counts = f"{len(hand.fingers)} fingers, and {fingertips.name} has {fingertips.fingers} pads"
         raise Failure("unavailable", f"{hand.name} has {counts}")
 
 
-@skill(fails=["missed_grasp", "over_limit"], checks=[_refuse_force, _refuse_other_pads])
+@skill(fails=["missed_grasp", "over_limit"], checks=[_refuse_force, refuse_other_pads])
 async def close_fingers(
     hand: Hand, fingertips: Fingertips, *, force: Positive[Force] = LIGHTEST
 ) -> None:
@@ -60,14 +60,14 @@ async def close_fingers(
         force: What each finger presses with, once all of them touch.
     """
     _refuse_force(hand, force)
-    _refuse_other_pads(hand, fingertips)
+    refuse_other_pads(hand, fingertips)
     await _meet(hand, fingertips)
     most = hand.model.max_force
     pressers = [Presser(finger, 0.0, most) for finger in hand.fingers]
-    start = _depths(hand)
+    start = depths_of(hand)
     grip, settled = min(_SEEKING, force), 0.0
     while settled < _SETTLING:
-        advances = _depths(hand) - start
+        advances = depths_of(hand) - start
         forces = np.minimum(grip * np.exp((advances.mean() - advances) / GIVE), most)
         for pad, presser in enumerate(pressers):
             presser.press(forces[pad], press_of(fingertips.state.samples[:, pad]))
@@ -76,7 +76,7 @@ async def close_fingers(
         settled += period * (grip == force)
 
 
-def _depths(hand: Hand) -> Array:
+def depths_of(hand: Hand) -> Array:
     return np.array([finger.position[2] for finger in hand.fingers])
 
 
@@ -109,7 +109,7 @@ async def open_fingers(hand: Hand) -> None:
 
 @skill(
     fails=["dropped", "slipped", "bad_model", "over_limit"],
-    checks=[_refuse_limit, _refuse_other_pads, refuse_model],
+    checks=[_refuse_limit, refuse_other_pads, refuse_model],
 )
 async def hold_with_fingers(
     arm: ArmView,
@@ -131,14 +131,14 @@ async def hold_with_fingers(
         model: One from `tactree learn slip`. By default, the shipped one.
     """
     _refuse_limit(hand, limit)
-    _refuse_other_pads(hand, fingertips)
+    refuse_other_pads(hand, fingertips)
     grips = []
     for pad, finger in enumerate(hand.fingers):
         with refusing_bad_model():
             predictor = SlipPredictor(fingertips.layout, model, fingertips.name)
         samples = fingertips.state.samples[:, pad]
         grips.append(FingerGrip(finger, predictor, samples, limit, follow_load))
-    empty, start, seen, weight = 0.0, _depths(hand), None, BorneWeight()
+    empty, start, seen, weight = 0.0, depths_of(hand), None, BorneWeight()
     while empty < _GONE:
         if fingertips.state is not seen:
             seen = fingertips.state
@@ -158,7 +158,7 @@ async def hold_with_fingers(
 
 def _notice_loss(hand: Hand, start: Array) -> None:
     """This only ends the skill. No finger's force depends on it."""
-    depths = _depths(hand)
+    depths = depths_of(hand)
     if depths.max() > hand.model.upper[2] - _ARRIVED:
         raise Failure("dropped", f"{hand.fingers[depths.argmax()].name} has reached its end stop")
     if len(depths) > 1 and (closed := (depths - start).mean()) > _CLOSING_IN:

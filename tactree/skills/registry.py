@@ -34,6 +34,7 @@ FAMILIES = (
     "playback",
     "policies",
     "rolling",
+    "grip_margin",
     "materials",
     "probing",
     "wiping",

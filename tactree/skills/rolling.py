@@ -29,7 +29,7 @@ class Hold:
     """What the pads bear along the fingers."""
 
 
-def _hold(hand: Hand, fingertips: Fingertips, reason: str) -> Hold:
+def hold_of(hand: Hand, fingertips: Fingertips, reason: str) -> Hold:
     samples = fingertips.state.samples
     if not any(press_of(samples[:, pad]) > TOUCH for pad in range(fingertips.fingers)):
         raise Failure(reason, "no finger feels a part")
@@ -52,7 +52,7 @@ def _roll(before: Hold, after: Hold) -> float:
 @skill(fails=["not_holding"])
 async def feel_hold(hand: Hand, fingertips: Fingertips) -> Hold:
     """Note how the fingers hold a round part in the air, for `check_roll`. Nothing moves."""
-    return _hold(hand, fingertips, "not_holding")
+    return hold_of(hand, fingertips, "not_holding")
 
 
 @skill(fails=["dropped", "slipped", "off_goal"])
@@ -69,7 +69,7 @@ async def check_roll(
         by: About the hand's axis, positive as the fingers travel along their x.
         within: How far the roll may be off.
     """
-    now = _hold(hand, fingertips, "dropped")
+    now = hold_of(hand, fingertips, "dropped")
     if is_lighter(now.weight, since.weight):
         borne = f"{now.weight:.1f} N of the part's {since.weight:.1f} N"
         raise Failure("slipped", f"the fingers bear only {borne}, so it has slid or landed")

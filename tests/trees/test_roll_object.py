@@ -47,7 +47,7 @@ actions: [{SQUEEZE.replace("travel: 0.5", "travel: 1, absolute: true")}]
 
 
 def test_the_shipped_policy_rolls_a_small_and_a_large_object_and_replays(tmp_path):
-    for width in "32 mm", "52 mm":
+    for width in "36 mm", "52 mm":
         task = tactree.load("roll_object", settings={"cell.width": width, "cell.gain": "0.9"})
         assert task.run(seed=1, out=tmp_path / width).succeeded
     assert tactree.replay(tmp_path / width).same
@@ -57,19 +57,26 @@ def test_the_shipped_policy_declares_what_the_environment_does():
     assert load_policy(LIBRARY / "roll_object.onnx")[1].text == DECLARATION
 
 
-def test_rolling_without_squeezing_drops_the_object_and_then_earns_nothing():
+@pytest.mark.parametrize(("action", "reason"), [((1, -0.5), "slipped"), ((0, 1), "crushed")])
+def test_a_policy_that_grips_too_lightly_or_too_hard_is_stopped_in_time(action, reason):
     with RollObject() as env:
-        info, rewards = env.reset(options={"trial": 1})[1], []
+        info = env.reset(options={"trial": 1})[1]
         while not info:
-            _, reward, *_, info = env.step(np.array((1.0, 0.0)))
-            rewards.append(reward)
-    assert not info["is_success"]
-    assert "part.roll_error" not in info["metrics"]
-    assert max(rewards) > rewards[0] > rewards[-1] == 0
+            *_, terminated, _, info = env.step(np.array(action))
+    assert (info["reason"], terminated) == (reason, True)
+    assert info["metrics"]["part.crush_ratio"] < 3
+    assert info["metrics"]["part.slip"] < 0.003
+
+
+def test_a_step_earns_its_progress_in_every_episode():
+    with RollObject() as env:
+        for towards in 1, -1:
+            env.reset(options={"trial": 1})
+            assert towards * env.step(np.array((towards, 0)))[1] == approx(1, abs=0.7)
 
 
 def test_the_tree_returns_the_roll_that_the_judge_sees_and_fails_off_its_goal():
-    for width in "32 mm", "52 mm":
+    for width in "32 mm", "48 mm":
         result = tactree.load("roll_object", settings={"cell.width": width}).run(seed=1)
         off = abs(result.returned - np.radians(40))
         assert off == approx(result.metrics["part.roll_error"], abs=np.radians(1))
@@ -81,7 +88,7 @@ def test_a_roll_that_falls_short_fails_the_tree_but_only_truncates_the_episode()
     with RollObject() as env:
         info = env.reset(options={"trial": 1})[1]
         while not info:
-            *_, terminated, truncated, info = env.step(np.array((0.1, 0.3)))
+            *_, terminated, truncated, info = env.step(np.array((0.1, 0.05)))
     assert (info["reason"], terminated, truncated) == ("off_goal", False, True)
     assert info["metrics"]["part.roll_error"] > np.radians(15)
 

@@ -10,8 +10,15 @@ do:
         - hold_with_fingers
       do:
         - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
-        - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
+  - parallel:
+      - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
+      - set_grip: {as: grip}
   - feel_hold: {as: lifted}
-  - run_policy: {name: roll, model: $model, duration: 2 s}
-  - check_roll: {since: $lifted, by: $angle, within: 3 deg, as: rolled}
+  - monitor:
+      watch:
+        - limit_grip: {grip: $grip, most: 3}
+      do:
+        - run_policy: {name: roll, model: $model, duration: 2 s}
+  - check_roll: {since: $lifted, by: $angle, within: 2 deg, as: rolled}   # 1° is left for its error
+  - check_first_grip: {grip: $grip, most: 3}
 returns: $rolled

@@ -1,0 +1,49 @@
+"""The friction between domed pads and a round part, from the taxels that slide.
+
+Under any real load some taxels slide while the rest hold, and there shear over press is the
+friction itself. But both must be taken about the contact's own normal, which leans by up to 20°
+from the pad's. `friction.FrictionGauge` needs no shape, and gives only a lower bound.
+"""
+
+import numpy as np
+
+from tactree.core.quantities import Array
+from tactree.hal.touch import PadLayout
+
+_SLIDING = 0.12
+"""The share of the press that is taken to lie on sliding taxels. Less is too noisy."""
+_FAINT = 0.025
+"""N. The direction of a lesser force on a taxel is noise, even in the mean of 0.1 s."""
+_TIP = 0.004
+"""m. The radius of a taxel's tip."""
+_BALL, _CYLINDER = (1, 1), (1, 0)
+"""Whether the part is curved along a pad's x and y."""
+
+
+def friction_of(forces: Array, layout: PadLayout, radius: float) -> float:
+    """From steady (pads, taxels, 3) on a ball, or a cylinder along y. Zero if nothing is felt.
+
+    The wrong shape tilts some normals away from their forces, so the lesser answer is the true one.
+    """
+    places, presses = layout.positions[:, :2], np.maximum(-forces[..., 2], 1e-9)
+    middles = (presses @ places / presses.sum(axis=1, keepdims=True))[:, None]
+    sags = -np.sum(places**2, axis=1, keepdims=True) / 2
+    dome = np.linalg.lstsq(sags, layout.positions[:, 2])[0]  # Its curvature.
+    return min(
+        _steepest(forces, dome * middles - (places - middles) * curved / (radius + _TIP))
+        for curved in (_BALL, _CYLINDER)
+    )
+
+
+def _steepest(forces: Array, slopes: Array) -> float:
+    """Shear over press, on the taxels where it is greatest. `slopes` are the normals' x and y."""
+    normals = np.dstack((slopes, np.ones(slopes.shape[:2])))
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    presses = -np.sum(forces * normals, axis=2)
+    shears = np.linalg.norm(forces + presses[..., None] * normals, axis=2)
+    if not (felt := presses > _FAINT).any():
+        return 0.0
+    order = np.argsort(-shears[felt] / presses[felt])
+    press, shear = (np.cumsum([0, *each[felt][order]]) for each in (presses, shears))
+    sliding = _SLIDING * press[-1]
+    return float(np.interp(sliding, press, shear) / sliding)

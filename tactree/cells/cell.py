@@ -67,6 +67,11 @@ class Cell:
     """What the goal and the faults name inside MJCF files, which only the simulator can look up."""
 
     @property
+    def place(self) -> Place:
+        """For a mistake in the cell as a whole."""
+        return Place(str(self.path or self.name))
+
+    @property
     def variables(self) -> dict[str, Constant]:
         """What every tree can read of it."""
         owner, joints = f"the cell {self.name}", dict.fromkeys(self.postures, kind_of(Joints))

@@ -103,7 +103,7 @@ class CellReader:
         else:  # A real surface is not where a simulated one is, so its corners must be taught.
             frames = {**boxes_of(objects), **frames}
         return Cell(
-            name=path.stem,
+            name=path.name if path.stem == "cell" else path.stem,
             description=self._description(),
             path=path,
             inputs=inputs,

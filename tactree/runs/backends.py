@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
-from tactree.core.errors import Abort, Place, suggest
+from tactree.core.errors import Abort, suggest
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.hal.device import Robot
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def open_robot(cell: Cell, dice: Dice) -> Robot:
     """The cell's robot, standing still at the start of a trial."""
-    where = Place(str(cell.path or cell.name))
+    where = cell.place
     if cell.backend == "fake":
         from tactree.hal.fake.robot import FakeRobot
 
@@ -97,7 +97,7 @@ def _open_hardware(cell: Cell) -> Robot:
 
     if find_spec("pylibfranka") is None:
         cure = "in tactree's folder, run: pip install '.[franka]'"
-        raise mistake(Place(str(cell.path or cell.name)), f"a real arm needs pylibfranka; {cure}")
+        raise mistake(cell.place, f"a real arm needs pylibfranka; {cure}")
 
     from tactree.hal.franka.robot import FrankaRobot
 

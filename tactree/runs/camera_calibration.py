@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from tactree.cells.cell import Cell
-from tactree.core.errors import Place, suggest
+from tactree.core.errors import suggest
 from tactree.core.geometry import Pose
 from tactree.core.problems import mistake, quoted
 from tactree.hal.arm import Arm
@@ -72,7 +72,7 @@ class CameraCalibration(Observer):
 
 
 def _choose_camera(cell: Cell, name: str | None) -> tuple[str, CameraSpec]:
-    cameras, where = cell.cameras, Place(str(cell.path or cell.name))
+    cameras, where = cell.cameras, cell.place
     if name is not None and name in cell.absent:
         raise mistake(where, f"{name} is absent, since {cell.absent[name]}; change that first")
     if not cameras:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tactree.cells.cell import Cell
-from tactree.core.errors import InputError, Place
+from tactree.core.errors import InputError
 from tactree.core.problems import Problems, mistake
 
 
@@ -14,7 +14,7 @@ def is_hardware(cell: Cell) -> bool:
 
 def unconfirmed(cell: Cell, cure: str) -> InputError:
     cause = f"the cell {cell.name} is a real robot, and its motion was not confirmed"
-    return mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+    return mistake(cell.place, f"{cause}; {cure}")
 
 
 def require_consent(cell: Cell, hardware: bool) -> None:
@@ -26,11 +26,11 @@ def require_taught(cell: Cell, frames: Iterable[str]) -> None:
     """A shipped cell's frames are places in a simulated room, and no real arm may head for one."""
     if cell.simulated:
         return
-    problems, file = Problems(), str(cell.path or cell.name)
+    problems, file = Problems(), cell.place.file
     for name in sorted({cell.untaught[used] for used in frames if used in cell.untaught}):
         cause = f"the frame {name} is used, and only a shipped, simulated cell says where it is"
         cure = f'run "tactree teach --cell {file} --frame {name}", or give its position here'
-        problems.add(Place(file), f"{cause}; {cure}")
+        problems.add(cell.place, f"{cause}; {cure}")
     problems.raise_any()
 
 

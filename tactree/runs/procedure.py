@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tactree.cells.cell import Cell
 from tactree.core.document import as_table, parse_yaml
-from tactree.core.errors import Abort, Failure, Place, suggest
+from tactree.core.errors import Abort, Failure, suggest
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.hal.arm import Arm
 from tactree.hal.rig import Limb
@@ -29,7 +29,7 @@ def choose_limb(cell: Cell, name: str | None) -> Limb:
         return cell.rig.limbs[0]
     if name is None or name not in limbs:
         cause = f"there is no arm {quoted(name)}" if name else "say which arm with --arm"
-        raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {suggest(name or '', limbs)}")
+        raise mistake(cell.place, f"{cause}; {suggest(name or '', limbs)}")
     return limbs[name]
 
 
@@ -40,7 +40,7 @@ def choose_pair(cell: Cell, name: str | None, leader: str) -> tuple[Limb, Limb]:
     limb = choose_limb(cell, others[0] if name is None and len(others) == 1 else name)
     if limb is leading:
         cause = f"{leader} cannot lead itself; a pair needs two arms"
-        raise mistake(Place(str(cell.path or cell.name)), cause)
+        raise mistake(cell.place, cause)
     return limb, leading
 
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from tactree.cells.cell import Cell
 from tactree.cells.pressing import Pressed
 from tactree.cells.witnesses import followed
-from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.signals_spec import SignalsSpec
@@ -32,7 +31,7 @@ def rehearse(task: Task) -> Task:
     if missing := [name for name in _NEEDED if find_spec(name) is None]:
         cause = f"a rehearsal needs {', '.join(missing)}"
         cure = "in tactree's folder, run: pip install '.[rehearse]'"
-        raise mistake(_place(task.cell), f"{cause}; {cure}")
+        raise mistake(task.cell.place, f"{cause}; {cure}")
     return replace(task, tree=tree, reload=partial(_reload, task.reload))
 
 
@@ -42,28 +41,28 @@ def on_simulator(cell: Cell) -> Cell:
     for name, spec in cell.rig.peripherals.items():
         if not (isinstance(spec, CameraSpec | SignalsSpec) or spec.optional):
             cause = f"{name} is a plug-in's device, which a rehearsal cannot serve"
-            problems.add(_place(cell), f'{cause}; mark it "optional: true", or remove it')
+            problems.add(cell.place, f'{cause}; mark it "optional: true", or remove it')
     for limb in cell.rig.limbs:
         if limb.gripper_model.continuous_force:
             cause = f"{limb.gripper} is a force_gripper, which has no driver to rehearse"
-            problems.add(_place(cell), f'{cause}; write "type: franka_hand"')
+            problems.add(cell.place, f'{cause}; write "type: franka_hand"')
     if parts := cell.followed_parts:
         cause = f"a rehearsal cannot follow the true grip on {parts[0]}"
         cure = 'extend the cell without "secure", "rolled" and "lifted"'
-        problems.add(_place(cell), f"{cause}; {cure}")
+        problems.add(cell.place, f"{cause}; {cure}")
     if joints := cell.goal and cell.goal.worked:
         cause = f"a rehearsal cannot follow the true loads on {joints[0]}"
-        problems.add(_place(cell), f'{cause}; extend the cell with "joint" in place of "mechanism"')
+        problems.add(cell.place, f'{cause}; extend the cell with "joint" in place of "mechanism"')
     if cell.goal and any(isinstance(subject, Pressed) for subject in followed(cell.goal)):
         cause = "a rehearsal cannot follow the true force on a surface"
-        problems.add(_place(cell), f'{cause}; extend the cell without "pressed"')
+        problems.add(cell.place, f'{cause}; extend the cell without "pressed"')
     if not cell.rig.limbs:
-        problems.add(_place(cell), "there is no Franka to rehearse with; add an arm of type fr3")
+        problems.add(cell.place, "there is no Franka to rehearse with; add an arm of type fr3")
     problems.raise_any()
     try:
         rig = cell.rig.with_arms("fr3")
     except ValueError as error:
-        raise mistake(_place(cell), f"a rehearsal uses an FR3, and {error}; change it") from None
+        raise mistake(cell.place, f"a rehearsal uses an FR3, and {error}; change it") from None
     inputs = {
         name: "fr3" if str(value) == "panda" else value for name, value in cell.inputs.items()
     }
@@ -76,7 +75,3 @@ def _rehearsed(tree: Tree) -> Tree:
 
 def _reload(read: Reload, further: Mapping[str, str]) -> Tree:
     return _rehearsed(read(further))
-
-
-def _place(cell: Cell) -> Place:
-    return Place(str(cell.path or cell.name))

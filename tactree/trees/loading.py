@@ -120,7 +120,7 @@ def _check_cues(tree: Tree, problems: Problems) -> None:
     cell, stop = tree.cell, tree.cell.operator.stop
     cues = [(fault.when, place) for fault, place in cell.faults if cell.backend == "sim"]
     if stop and tree.heeds_stop:
-        cues.append((stop.when, Place(f"{cell.path or cell.name}: operator.stop")))
+        cues.append((stop.when, Place(f"{cell.place.file}: operator.stop")))
     if not cues:
         return
     names = {tree.name, *(name for node in tree.walk() for name in node.names)}

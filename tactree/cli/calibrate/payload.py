@@ -54,11 +54,10 @@ def command(
 
 
 def _sensor_of(cell: Cell, limb: Limb) -> str:
-    from tactree.core.errors import Place
     from tactree.core.problems import mistake
     from tactree.hal.rig import ForceSensorSpec
 
-    place = Place(str(cell.path))
+    place = cell.place
     if limb.sensor is None:
         cure = "give its load in Desk, or add a device of the type force_torque"
         raise mistake(place, f"{limb.name} has no wrist sensor to weigh by; {cure}")

@@ -6,7 +6,7 @@ import joblib
 
 from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
-from tactree.core.errors import Failure, InputError, Place
+from tactree.core.errors import Failure, InputError
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.hal.device import TICK
@@ -89,4 +89,4 @@ def _trial(cell: Cell, seed: int, grip: float, height: float) -> Trial | None:
 
 def _refusal(cell: Cell, cause: str) -> InputError:
     cure = 'start from the shipped cell "unknown_object"'
-    return mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+    return mistake(cell.place, f"{cause}; {cure}")

@@ -23,7 +23,7 @@ class Setting:
     @classmethod
     def of(cls, cell: Cell) -> Self:
         """Raises `InputError` if the cell lacks one of them."""
-        here, like = Place(str(cell.path or cell.name)), "as the cell peg_held does"
+        here, like = cell.place, "as the cell peg_held does"
         goal = _inside(cell.goal) if cell.goal and cell.backend == "sim" else None
         if goal is None:
             raise mistake(here, f'learning to insert needs a simulated goal with "inside", {like}')
@@ -42,7 +42,7 @@ class Setting:
 
     @property
     def place(self) -> Place:
-        return Place(str(self.cell.path or self.cell.name))
+        return self.cell.place
 
     @property
     def size(self) -> tuple[int, int]:

@@ -6,7 +6,6 @@ from pathlib import Path
 import joblib
 
 from tactree.cells.cell import Cell
-from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.hal.sim.objects import Sample
 from tactree.runs.task import load
@@ -21,7 +20,7 @@ def collect(cell: Cell, folder: Path, touches: int, first_seed: int, jobs: int) 
     if cell.backend != "sim" or len(samples) != 1:
         cause = "recording by itself needs a simulated cell with one sample"
         cure = 'start from the cell "materials", or run the tree "record_material"'
-        raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+        raise mistake(cell.place, f"{cause}; {cure}")
     ((name, sample),) = samples.items()
     count, work = sample.catalogue.count, []
     for index in range(count):
@@ -37,4 +36,4 @@ def _record(cell: Cell, folder: Path, seeds: range) -> None:
     for seed in seeds:
         if (result := task.run(seed)).status != "success":
             cause = f"the touch of {folder.name} on seed {seed} failed: {result.message}"
-            raise mistake(Place(str(cell.path or cell.name)), cause)
+            raise mistake(cell.place, cause)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
-from tactree.core.errors import Failure, InputError, Place
+from tactree.core.errors import Failure, InputError
 from tactree.core.problems import mistake
 from tactree.hal.arm import Arm
 from tactree.hal.touch import Fingertips, PadLayout
@@ -90,4 +90,4 @@ def _trial(cell: Cell, hand: _Hand, seed: int) -> list[Recording]:
 
 def _refusal(cell: Cell, cause: str) -> InputError:
     cure = 'start from the shipped cell "slippery_object"'
-    return mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+    return mistake(cell.place, f"{cause}; {cure}")

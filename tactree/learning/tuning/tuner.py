@@ -51,7 +51,7 @@ class Tuner:
                 f"the cell {cell.name} is a real robot, and tuning tries values that may do harm"
             )
             cure = "tune on a simulated cell, and try the result here with eval --values"
-            raise mistake(Place(str(cell.path or cell.name)), f"{cause}; {cure}")
+            raise mistake(cell.place, f"{cause}; {cure}")
         self.task, self.recipe = task, recipe
         self.space = Space.of(task, recipe.only, fixed=recipe.across)
         choices = [[(name, text) for text in texts] for name, texts in recipe.across.items()]

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from tactree.cells.cell import Cell
 from tactree.cells.judge import Verdict
-from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.hal.arm import Arm
 from tactree.hal.sim.robot import SimRobot
@@ -64,7 +63,7 @@ def demonstrate(
     """
     if cell.backend != "sim":
         cause = "the scripted operator exists only in the simulator"
-        raise mistake(Place(str(cell.path or cell.name)), f"{cause}; use a cell with backend: sim")
+        raise mistake(cell.place, f"{cause}; use a cell with backend: sim")
     limb, leading = choose_pair(cell, arm, leader)
     known = simulated_viscosity(leading.spec.type) if viscosity is None else viscosity
     session = Session()

@@ -22,9 +22,7 @@ retries would otherwise drown what all the others say."""
 _STUMBLE = 8.0
 """A trial that misses the fit by so many times the median miss has stumbled and recovered. Values
 that fail once in a hundred trials stumble several times as often, which the search can see."""
-_FORGETTING = 1.5
-"""Mishaps fade so many times faster, or those of regions that were left would still steer."""
-_CREDULITY = 0.2
+_CREDULITY = 0.4
 """The logistic model's C. Its L1 penalty blames mishaps on few inputs, a stray one on none."""
 
 
@@ -52,7 +50,7 @@ class Forecast:
             model = LogisticRegression(
                 C=_CREDULITY, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
             )
-            self._mishap = model.fit(features, mishaps, weights**_FORGETTING)
+            self._mishap = model.fit(features, mishaps)  # They are too rare to forget any.
 
     def __call__(self, points: Array) -> Array:
         features = self._features(points)

@@ -9,7 +9,7 @@ inputs:
   acceleration: {type: Acceleration, default: 2 m/s^2, min: 1 m/s^2, max: 3 m/s^2}
   search_force: {type: Force, default: 10 N, min: 6 N, max: 14 N, description: By sight}
   seat_force: {type: Force, default: 12 N, min: 8 N, max: 16 N, description: By sight}
-  righting: {type: Duration, default: 0.6 s, min: 0.45 s, max: 1 s, description: By sight}
+  righting: {type: Duration, default: 0.6 s, min: 0.5 s, max: 1 s, description: By sight}
   # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide. Gripped any
   # higher, a triangular one tips over in the fingers.
   opening: {type: Length, default: 80 mm, min: 44 mm, max: 80 mm, description: To take the peg}

@@ -21,7 +21,7 @@ from tactree.cells.cell import Cell
 from tactree.cells.loading import load_cell
 from tactree.core.chance import Between
 from tactree.core.geometry import Pose, norm
-from tactree.hal.sim.inertias import VISCOUS_FRICTION
+from tactree.hal.inertias import VISCOUS_FRICTION
 from tactree.hal.sim.objects import Box, Variation
 from tactree.runs.teaching.operator import Operator
 from tactree.runs.teaching.scripted import demonstrate

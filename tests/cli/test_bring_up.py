@@ -11,8 +11,9 @@ import pytest
 from tactree.cells.loading import load_cell
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort
+from tactree.hal import inertias
 from tactree.hal.rehearsal.simulator import Simulator
-from tactree.hal.sim import inertias, meddling
+from tactree.hal.sim import meddling
 from tactree.hal.sim.objects import Scene
 
 HAND_MASS, HAND_CENTRE = 0.76, np.array((-0.0096, 0, 0.0319))

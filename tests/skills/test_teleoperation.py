@@ -14,7 +14,7 @@ from tactree.controllers.limits import Limits, Workspace
 from tactree.core.chance import Between, Dice
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
-from tactree.hal.sim.inertias import VISCOUS_FRICTION
+from tactree.hal.inertias import VISCOUS_FRICTION
 from tactree.hal.sim.meddling import push
 from tactree.hal.sim.objects import Box
 from tactree.perception.joint_friction import regress_friction

@@ -10,12 +10,13 @@ from tactree.controllers.arm_model import JOINTS
 from tactree.controllers.servo import GRAVITY
 from tactree.core.chance import Dice
 from tactree.core.geometry import Pose
+from tactree.hal import inertias
 from tactree.hal.arms import ARMS
 from tactree.hal.loads import HAND_LENGTH
 from tactree.hal.rehearsal import physics
 from tactree.hal.rehearsal.wire import MEASUREMENTS
 from tactree.hal.rig import ForceSensorSpec, Limb
-from tactree.hal.sim import inertias, wiring
+from tactree.hal.sim import wiring
 from tactree.hal.sim.world import World
 
 _USUAL_THRESHOLDS = [20.0] * JOINTS + [20.0] * 3 + [25.0] * 3

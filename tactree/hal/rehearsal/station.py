@@ -8,6 +8,7 @@ import numpy as np
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort
 from tactree.core.quantities import Array
+from tactree.hal import inertias
 from tactree.hal.loads import Payload
 from tactree.hal.rehearsal.arm_server import ArmServer
 from tactree.hal.rehearsal.body import Body
@@ -17,7 +18,7 @@ from tactree.hal.rehearsal.physics import NO_REFLEX, PERIOD
 from tactree.hal.rehearsal.truth import Truth
 from tactree.hal.rehearsal.wire import Reflex
 from tactree.hal.rig import FRANKA_HAND, DeviceSpec, ForceSensorSpec, Limb
-from tactree.hal.sim import inertias, meddling
+from tactree.hal.sim import meddling
 from tactree.hal.sim.plant import NOISE_CYCLES
 from tactree.hal.sim.sim_gripper import Fingers
 from tactree.hal.sim.world import World

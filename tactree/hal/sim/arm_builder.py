@@ -6,10 +6,10 @@ import mujoco
 
 from tactree.core.chance import Dice
 from tactree.core.geometry import Pose
+from tactree.hal import inertias
 from tactree.hal.arms import ARMS
 from tactree.hal.loads import HAND_LENGTH
 from tactree.hal.rig import FRANKA_HAND, SENSOR_LENGTH, Limb
-from tactree.hal.sim import inertias
 from tactree.hal.sim.contacts import PAD, RIGID
 
 FINGERS = ("left", "right")

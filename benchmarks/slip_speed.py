@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tactree.cells.loading import load_cell
-from tactree.learning.classifiers import as_onnx
+from tactree.learning.classifiers import save_classifier
 from tactree.learning.slip.collecting import RECIPE, collect, layout_of
 from tactree.learning.slip.from_cell import FIRST_SEED
 from tactree.perception.slip import SlipPredictor
@@ -48,7 +48,7 @@ def main() -> None:
     classifier.fit(examples.rows, examples.labels)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "slip.onnx")
-        path.write_bytes(as_onnx(classifier, examples.rows.shape[1], RECIPE.describe(sensor)))
+        save_classifier(path, classifier, examples.rows.shape[1], RECIPE.describe(sensor))
         predictor = SlipPredictor(layout, path)
 
     features = predictor.model.features

@@ -50,9 +50,9 @@ def command(
     from tactree.cli.learn.training import refuse_options
     from tactree.core.errors import Place
     from tactree.core.problems import mistake
-    from tactree.perception.models import kind_of
+    from tactree.perception.models import open_model
 
-    kind = kind_of(model)
+    kind = open_model(model).kind
     if kind == "policy":
         refuse_options("recordings", label=label, rate=rate)
         return policy.score(model, data, trials or 100, json=json)

@@ -1,6 +1,7 @@
 """Writing files whole or not at all, and never over a user's own."""
 
 import os
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -8,35 +9,65 @@ from pathlib import Path
 from tactree.core.errors import InputError, Place
 from tactree.core.problems import mistake
 
+_TRIAL_SIZE = 4096
+"""Bytes. A full disk still takes an empty file."""
 
-def claim(model: Path, option: str = "--out") -> None:
+
+def claim(path: Path, option: str = "--out") -> None:
     """Raise `InputError` unless this is a new file in a folder that can be written to."""
-    if os.path.lexists(model):
+    if os.path.lexists(path):
         cure = f"give {option} a new file, or delete it"
-        raise mistake(Place(str(model)), f"this exists already; {cure}")
+        raise mistake(Place(str(path)), f"this exists already; {cure}")
     try:
-        model.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=model.parent).close()
+        try_folder(path.parent)
     except OSError as error:
-        raise _unwritable(model, error, option) from None
+        raise unwritable(path, error, option) from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Whatever interrupts this, `path` holds either what it held before or all of `content`."""
-    unfinished = path.with_name(path.name + ".part")
+def try_folder(folder: Path) -> None:
+    """Make it if need be. Raises `OSError` unless a small file can be written there."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(bytes(_TRIAL_SIZE))
+
+
+def write_new(path: Path, content: bytes, option: str = "--out") -> None:
+    """`claim`, then `write_whole`."""
+    claim(path, option)
+    write_whole(path, content, option)
+
+
+def write_whole(path: Path, content: bytes, option: str = "--out") -> None:
+    """`replace_content`, for a file that the user named with `option`. Raises `InputError`."""
     try:
-        with unfinished.open("wb") as file:
+        replace_content(path, content)
+    except OSError as error:
+        raise unwritable(path, error, option) from None
+
+
+def replace_content(path: Path, content: bytes) -> None:
+    """Whatever interrupts this, `path` holds either what it held before or all of `content`.
+
+    A file keeps its permissions, and a link stays a link. Raises `OSError`.
+    """
+    if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
+        path.write_bytes(content)
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".tactree-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):  # It may be new, or its file system may know no permissions.
+                shutil.copymode(target, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        unfinished.replace(path)
-    except OSError as error:
-        raise _unwritable(path, error) from None
+        draft.replace(target)
     finally:
         with suppress(OSError):
-            unfinished.unlink()
+            draft.unlink()
 
 
-def _unwritable(path: Path, error: OSError, option: str = "--out") -> InputError:
+def unwritable(path: Path, error: OSError, option: str = "--out") -> InputError:
     cure = f"make room, or give {option} another place"
     return mistake(Place(str(path)), f"cannot write here ({error.strerror}); {cure}")

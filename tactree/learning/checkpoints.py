@@ -8,9 +8,12 @@ from typing import Any
 
 import torch
 
-from tactree.core.errors import Place
+from tactree.core.errors import InputError, Place
 from tactree.core.files import write_whole
+from tactree.core.formats import check_format
 from tactree.core.problems import mistake
+
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Checkpoint:
     def save(self, state: Mapping[str, Any]) -> None:
         """`state` holds tensors, numbers and text, in lists and dicts."""
         content = io.BytesIO()
-        torch.save({"options": dict(self.options), "state": dict(state)}, content)
+        saved = {"format": FORMAT, "options": dict(self.options), "state": dict(state)}
+        torch.save(saved, content)
         write_whole(self.path, content.getvalue())
 
     def load(self) -> dict[str, Any]:
@@ -33,7 +37,10 @@ class Checkpoint:
         here, afresh = Place(str(self.path)), "delete it to start afresh"
         try:
             saved = torch.load(self.path, map_location="cpu", weights_only=True)
+            check_format(saved["format"], FORMAT, here, "checkpoint")
             options, state = dict(saved["options"]), dict(saved["state"])
+        except InputError:
+            raise
         except Exception:  # A damaged file raises errors of every kind.
             raise mistake(here, f"this is not a whole checkpoint; {afresh}") from None
         for name, value in self.options.items():

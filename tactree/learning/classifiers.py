@@ -4,9 +4,9 @@ Each gives a *risk* from 0 to 1. The classes are weighted equally however rare o
 is no chance, but 0.5 is a fair place to divide them.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -124,7 +124,9 @@ class Classifier(Protocol):
     def nodes(self) -> list[NodeProto]: ...
 
 
-def as_onnx(classifier: Classifier, width: int, about: Mapping[str, Any]) -> bytes:
+def save_classifier(
+    path: Path, classifier: Classifier, width: int, about: Mapping[str, Any]
+) -> None:
     """A model from `features` (rows, width) to `risk` (rows, 1), described by `about`."""
     graph = helper.make_graph(
         classifier.nodes(),
@@ -134,5 +136,4 @@ def as_onnx(classifier: Classifier, width: int, about: Mapping[str, Any]) -> byt
     )
     versions = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
     proto = helper.make_model(graph, opset_imports=versions, ir_version=8, producer_name="tactree")
-    helper.set_model_props(proto, {models.KEY: json.dumps({"format": models.FORMAT, **about})})
-    return bytes(proto.SerializeToString())
+    models.save_graph(path, about, proto)

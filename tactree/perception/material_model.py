@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tactree.core.errors import Place
-from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.perception.material_features import Layout, Touch
-from tactree.perception.models import SHIPPED, load_arrays, save_arrays
+from tactree.perception.models import SHIPPED, Model, load_model, save_arrays
 
 KIND = "material"
 _LENIENCE = 1.5
@@ -136,17 +134,19 @@ class MaterialModel:
 
 def load_material(path: Path | None) -> MaterialModel:
     """By default, the shipped one. Raises `InputError` for a file that is no whole model."""
-    path = path or SHIPPED / "materials.npz"
-    about, arrays = load_arrays(path, KIND)
+    return load_model(path or SHIPPED / "materials.npz", KIND).understood(_read)
 
-    try:
-        rules = {
-            name: part(*(arrays[f"{name}/{each.name}"] for each in fields(part)))
-            for name, part in _PARTS.items()
-            if f"{name}/centres" in arrays
-        }
-        classes, layout, families = about["classes"], Layout(**about["layout"]), about["families"]
-        return MaterialModel(classes, layout, families, training=about["training"], **rules)
-    except (KeyError, TypeError):
-        cure = 'make one with "tactree learn material"'
-        raise mistake(Place(str(path)), f"this is not a whole material model; {cure}") from None
+
+def _read(file: Model) -> MaterialModel:
+    about, arrays = file.about, file.arrays
+    rules = {
+        name: part(*(arrays[f"{name}/{each.name}"] for each in fields(part)))
+        for name, part in _PARTS.items()
+        if f"{name}/centres" in arrays
+    }
+    classes, layout, families = about["classes"], Layout(**about["layout"]), about["families"]
+    model = MaterialModel(classes, layout, families, training=file.training, **rules)
+    model.answer(model.rule.mean[None])  # Arrays that do not fit must not wait for a touch.
+    if len(classes) != len(model.rule.centres):
+        raise ValueError("the classes do not fit the rule")
+    return model

@@ -8,17 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tactree.core.errors import Place
 from tactree.core.geometry import frozen
-from tactree.core.problems import mistake
 from tactree.core.quantities import Array
-from tactree.perception.models import load_arrays, save_arrays
+from tactree.perception.models import Model, load_model, save_arrays
 from tactree.perception.primitive import MOST_BASIS, MOST_SAMPLES, Primitive
 
 WRENCH = ("fx", "fy", "fz", "tx", "ty", "tz")
@@ -96,25 +93,14 @@ class MotionModel:
 
 def load_motion(path: Path) -> MotionModel:
     """Raises `InputError` for a file that is missing, damaged, of another kind, or too new."""
-    if not path.is_file():
-        raise mistake(Place(str(path)), "there is no such model; check the path")
-    return _read(path.resolve(), path.stat().st_mtime_ns)
+    return load_model(path, "motion").understood(_read)
 
 
-@lru_cache(maxsize=8)
-def _read(path: Path, _modified: int) -> MotionModel:
-    here = Place(str(path))
-    about, arrays = load_arrays(path, "motion")
-    try:
-        phases = {
-            str(name): _phase(_under(f"{index}/", arrays))
-            for index, name in enumerate(about["phases"])
-        }
-        _require(phases)
-    except Exception:  # What arrays that do not fit raise has no narrower base.
-        cure = 'make one with "tactree learn motion"'
-        raise mistake(here, f"this is not a whole motion model; {cure}") from None
-    return MotionModel(phases, about)
+def _read(file: Model) -> MotionModel:
+    names = enumerate(file.about["phases"])
+    phases = {str(name): _phase(_under(f"{index}/", file.arrays)) for index, name in names}
+    _require(phases)
+    return MotionModel(phases, file.about)
 
 
 def _arrays(phase: Phase) -> dict[str, Array]:

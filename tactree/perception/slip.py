@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tactree.core.errors import InputError, Place
-from tactree.core.problems import mistake
+from tactree.core.errors import InputError
 from tactree.core.quantities import Array
 from tactree.hal.touch import PadLayout
 from tactree.perception.models import SHIPPED, Model, load_model
@@ -41,13 +40,13 @@ class SlipModel:
     @classmethod
     def load(cls, path: Path | None = None) -> SlipModel:
         """By default the shipped one, which knows the simulated pads. Raises `InputError`."""
-        file = load_model(path or SHIPPED / "slip.onnx", KIND)
-        try:
-            horizon, threshold = float(file.about["horizon"]), float(file.about["threshold"])
-            return cls(file, Sensor.from_description(file.about), horizon, threshold)
-        except (KeyError, TypeError, ValueError):
-            cause = "this model's description is damaged; train it anew"
-            raise mistake(Place(str(file.path)), cause) from None
+        return load_model(path or SHIPPED / "slip.onnx", KIND).understood(cls._of)
+
+    @classmethod
+    def _of(cls, file: Model) -> SlipModel:
+        file.require_outputs("risk")
+        horizon, threshold = float(file.about["horizon"]), float(file.about["threshold"])
+        return cls(file, Sensor.from_description(file.about), horizon, threshold)
 
     @cached_property
     def features(self) -> Features:
@@ -61,7 +60,7 @@ class SlipModel:
             if math.isclose(features.describe()["probe"], about["probe"], rel_tol=1e-4):
                 return features
         cause = "this model was trained on features that this version of tactree does not compute"
-        raise mistake(Place(str(self.file.path)), f"{cause}; train it anew")
+        raise self.file.refusal(f"{cause}; train it anew")
 
     def risks(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """(rows, 1), from 0 to 1."""
@@ -89,7 +88,7 @@ class SlipModel:
     def refusal(self, known: str, found: str) -> InputError:
         cure = 'train a model for this sensor with "tactree learn slip"'
         cause = f"this model was trained on {known}, but {found}"
-        return mistake(Place(str(self.file.path)), f"{cause}; {cure}")
+        return self.file.refusal(f"{cause}; {cure}")
 
 
 class SlipPredictor:

@@ -1,12 +1,12 @@
 """Telling materials apart by touch."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from tactree.core.errors import Failure, InputError, Place
+from tactree.core.formats import digest
 from tactree.core.problems import mistake
 from tactree.core.quantities import Length, Positive, Stiffness
 from tactree.core.table_writing import write_table
@@ -82,7 +82,7 @@ def save_touch(touch: Touch, folder: Path) -> Path:
     signals = np.concatenate(list(touch.movements.values()))
     names = [name for name, each in touch.movements.items() for _ in each]
     numbers = np.column_stack((np.arange(len(signals)) / touch.rate, signals)).round(9)
-    path = folder / f"touch-{hashlib.sha256(numbers.tobytes()).hexdigest()[:12]}.csv"
+    path = folder / f"touch-{digest(numbers.tobytes())}.csv"
     header = ["movement", "time [s]", *(f"{name} [{unit}]" for name, unit in CHANNELS.items())]
     folder.mkdir(parents=True, exist_ok=True)
     rows = ([name, *row] for name, row in zip(names, numbers.tolist(), strict=True))

@@ -82,9 +82,9 @@ def score(
         raise mistake(Place("--rate"), "a table of grasps has no rate; leave this out")
     if not model.channels:
         cure = 'try it with "tactree eval blind_grasp --set model=MODEL"'
-        raise model.refusal(f"this model judges contacts, which a table does not hold; {cure}")
-    training = model.file.about.get("training", {})
-    label = label or training.get("label", LABEL)
+        cause = "this model judges contacts, which a table does not hold"
+        raise model.file.refusal(f"{cause}; {cure}")
+    label = label or model.file.training.get("label", LABEL)
     for file in csv_files(data):
         with problems:
             sheets.append(Sheet.of(read_table(file), label, model.channels))
@@ -94,5 +94,5 @@ def score(
     return {
         **Scores.of(slipped, risks >= THRESHOLD, CLASSES).summary(),
         "method": model.file.about.get("method"),
-        "trained_on": [each.file for each in sheets if each.digest in training.get("digests", ())],
+        "trained_on": model.file.trained_on((each.file, each.digest) for each in sheets),
     }

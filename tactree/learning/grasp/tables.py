@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tactree.core.errors import suggest
+from tactree.core.formats import digest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
@@ -38,7 +38,7 @@ class Sheet:
     @property
     def digest(self) -> str:
         """Of the readings, so that a copy under another name is still known."""
-        return sha256(self.readings.tobytes()).hexdigest()[:16]
+        return digest(self.readings.tobytes())
 
 
 def channels_of(table: Table, patterns: Sequence[str], label: str, group: str) -> list[str]:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from tactree.core.errors import Place
-from tactree.core.files import write_whole
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array
-from tactree.learning.classifiers import as_onnx
+from tactree.learning.classifiers import save_classifier
 from tactree.learning.grasp.methods import Examples, Method
 from tactree.learning.scoring import Scores
 from tactree.learning.validation import Indices, deal_folds, held_out
@@ -63,7 +62,7 @@ def train(
     about = {"kind": KIND, "method": best, "channels": [], "taxels": [], "grip": 0.0, **inputs}
     about["training"], fitted = training, methods[best](examples)
     width = fitted.view.rows(examples.grasps[:1]).shape[1]
-    write_whole(out, as_onnx(fitted.classifier, width, {**about, "view": describe(fitted.view)}))
+    save_classifier(out, fitted.classifier, width, {**about, "view": describe(fitted.view)})
     return about
 
 

@@ -1,7 +1,6 @@
 """Writing a trained encoder as a model that runs without torch."""
 
 import copy
-import json
 import logging
 import warnings
 from collections.abc import Mapping
@@ -11,7 +10,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from tactree.core.files import write_whole
 from tactree.learning.insertion.encoder import ERROR_SCALE, Encoder
 from tactree.learning.insertion.setting import Setting
 from tactree.perception import hole_sight, models
@@ -57,6 +55,5 @@ def export(encoder: Encoder, setting: Setting, training: Mapping[str, Any], path
         name: hole_sight.describe_camera(spec.mount, spec.intrinsics)
         for name, spec in setting.cameras.items()
     }
-    about = {"format": models.FORMAT, "kind": hole_sight.KIND, "cameras": cameras}
-    proto.metadata_props.add(key=models.KEY, value=json.dumps(about | {"training": training}))
-    write_whole(path, proto.SerializeToString())
+    about = {"kind": hole_sight.KIND, "cameras": cameras, "training": training}
+    models.save_graph(path, about, proto)

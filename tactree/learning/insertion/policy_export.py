@@ -1,6 +1,5 @@
 """Joining a trained policy to the encoder that it was trained on, as one ONNX model."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from onnx import helper, numpy_helper
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import nn
 
-from tactree.core.files import write_whole
 from tactree.learning.insertion.encoder import FEATURES
 from tactree.learning.insertion.eyes import Eyes
 from tactree.perception import force_feature, models
@@ -26,7 +24,7 @@ def export_policy(
 
     A policy that does not feel takes the force too, and gives it no weight.
     """
-    proto = onnx.load(eyes.model.path)
+    proto = models.graph_of(eyes.model)
     graph, real = proto.graph, onnx.TensorProto.FLOAT
     graph.input.append(helper.make_tensor_value_info("force", real, [force_feature.SIZE]))
     graph.output.append(helper.make_tensor_value_info("action", real, [ACTIONS]))
@@ -53,5 +51,4 @@ def export_policy(
             flow = then(type(layer).__name__, flow)
     graph.node[-1].output[0] = "action"
     training = {**training, "noise": policy.log_std.exp().tolist()}
-    helper.set_model_props(proto, {models.KEY: json.dumps({**eyes.model.about, POLICY: training})})
-    write_whole(path, proto.SerializeToString())
+    models.save_graph(path, {**eyes.model.about, POLICY: training}, proto)

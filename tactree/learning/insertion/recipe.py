@@ -1,6 +1,5 @@
 """From a cell to a model file: all that `tactree learn insertion` does."""
 
-import hashlib
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from importlib import metadata
@@ -14,6 +13,7 @@ import torch
 from tactree.core.chance import Dice
 from tactree.core.errors import Place
 from tactree.core.files import claim
+from tactree.core.formats import digest
 from tactree.core.problems import mistake
 from tactree.hal.sim.darkroom import canvas
 from tactree.hal.sim.objects import Imported
@@ -71,7 +71,7 @@ def learn(
     """
     claim(model)
     given = _given_encoder(recipe.encoder, setting) if recipe.encoder else None
-    options = asdict(recipe) | {"encoder": given and _digest(given.path.read_bytes())}
+    options = asdict(recipe) | {"encoder": given and digest(given.path.read_bytes())}
     flat = options | asdict(recipe.schedule) | {"the cell": _fingerprint(setting)}
     del flat["schedule"], flat["course"]
     lessons, (first, second) = asdict(recipe.course) if recipe.course else {}, checkpoints_of(model)
@@ -146,8 +146,4 @@ def _fingerprint(setting: Setting) -> str:
     cell = setting.cell
     files = [thing.mjcf for thing in cell.objects.values() if isinstance(thing, Imported)]
     said = repr((cell.rig, cell.objects, setting.goal)).encode()
-    return f"{cell.name} ({_digest(b''.join((said, *map(Path.read_bytes, files))))})"
-
-
-def _digest(content: bytes) -> str:
-    return f"digest {hashlib.sha256(content).hexdigest()[:8]}"
+    return f"{cell.name} ({digest(said, *map(Path.read_bytes, files))})"

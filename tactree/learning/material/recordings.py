@@ -1,6 +1,5 @@
 """Reading a folder of recordings for each material, whatever the sensor."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tactree.core.errors import InputError, Place
+from tactree.core.formats import digest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
@@ -33,6 +33,7 @@ _LARGEST = 1e30
 class Example(NamedTuple):
     material: str
     touch: Touch
+    file: str
     digest: str
     """Of the signals, so that a copy is known under any name."""
 
@@ -87,8 +88,8 @@ def examples(files: dict[str, list[Path]], layout: Layout) -> Iterator[Example]:
                 if touch.rate and layout.rate and not 0.1 < touch.rate / layout.rate < 10:
                     rates = f"{touch.rate:.4g} Hz, and the others at {layout.rate:.4g} Hz"
                     raise mistake(table.place(), f"this is sampled at {rates}; check the unit")
-                content = b"".join(each.tobytes() for each in touch.movements.values())
-                yield Example(material, touch, hashlib.sha256(content).hexdigest()[:12])
+                signals = (each.tobytes() for each in touch.movements.values())
+                yield Example(material, touch, table.file, digest(*signals))
 
 
 def _natural(name: object) -> list[str | int]:

@@ -11,6 +11,7 @@ from tactree.core.problems import mistake, quoted
 from tactree.learning.material.recordings import class_files, examples
 from tactree.learning.scoring import Scores
 from tactree.perception.material_model import load_material
+from tactree.perception.models import open_model
 
 
 def score(
@@ -29,11 +30,11 @@ def score(
         name = next(iter(files))
         cause = f"no folder here is named for a material of the model, as {quoted(name)} is not"
         raise mistake(Place(str(data[0])), f"{cause}; {suggest(name, known.classes)}")
-    rows, truths, seen, learned = [], [], [], set(known.training["digests"])
-    for material, touch, digest in examples(files, known.layout):
+    rows, truths, digests = [], [], []
+    for material, touch, file, digest in examples(files, known.layout):
         rows.append(known.row(touch))
         truths.append(numbers.get(material, -1))
-        seen += [digest] if digest in learned else []
+        digests.append((file, digest))
     truth, answers = np.array(truths), known.answer(np.array(rows))
     familiar, refused = truth >= 0, answers.strangeness > 1
     names = tuple(known.classes)
@@ -43,5 +44,5 @@ def score(
         "refused": float(refused[familiar].mean()),
         "strangers": [name for name in files if name not in numbers],
         "strangers_refused": None if familiar.all() else float(refused[~familiar].mean()),
-        "trained_on": seen,
+        "trained_on": open_model(model).trained_on(digests),
     }

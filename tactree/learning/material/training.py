@@ -38,7 +38,7 @@ def learn(
     layout, ignored = survey([path for paths in files.values() for path in paths], channels)
     seen: dict[str, str] = {}
     described, offsets, copies = [], [], 0
-    for material, touch, digest in examples(files, layout):
+    for material, touch, _, digest in examples(files, layout):
         if digest in seen:  # A copy would be its own witness in the validation.
             if seen[digest] != material:
                 both = f"{quoted(seen[digest])} and {quoted(material)}"

@@ -1,6 +1,5 @@
 """An encoder and a policy's mean as one ONNX file."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from tactree.core.files import write_whole
 from tactree.learning.policy.autoencoder import Encoder
 from tactree.learning.policy.improvement import Policy
 from tactree.learning.policy.rollouts import Env, action_range, sizes_of
@@ -55,6 +53,4 @@ def export(encoder: Encoder, policy: Policy, env: Env, about: Mapping[str, Any],
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
     )
-    described = {"format": models.FORMAT, "kind": "policy", **about}
-    model.metadata_props.add(key=models.KEY, value=json.dumps(described))
-    write_whole(out, model.SerializeToString())
+    models.save_graph(out, {"kind": "policy", **about}, model)

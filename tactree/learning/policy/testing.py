@@ -11,12 +11,15 @@ from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.learning.policy.rollouts import Env, Episode, action_range, name_of, play, sizes_of
 from tactree.perception.models import load_model
+from tactree.perception.policy.model import Network
 from tactree.runs.evaluation import wilson_interval
 
 
 def score(path: Path, env: Env, seeds: range) -> dict[str, Any]:
     """The policy's mean action is used, as it is in a tree."""
-    session, sizes = load_model(path, "policy").session, sizes_of(env)
+    model, sizes = load_model(path, "policy"), sizes_of(env)
+    Network(model)  # This refuses a graph that is no policy's.
+    session = model.session
     given, answered = session.get_inputs()[0], session.get_outputs()[0]
     if (own := (given.shape[-1], answered.shape[-1])) != sizes:
         cause = "this maps {} numbers to {}, and {} needs {} to {}".format(

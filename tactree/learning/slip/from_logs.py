@@ -33,7 +33,7 @@ def score(
 ) -> dict[str, Any]:
     """`trained_on` lists the files that the model has seen, on which a score says little."""
     model = SlipModel.load(path)
-    training = model.file.about.get("training", {})
+    training = model.file.training
     columns = Columns(**training.get("columns", {"label": "slip", "channels": ["taxel*_[xyz]"]}))
     logs = read_logs(
         data, replace(columns, label=label or columns.label), partial(_read, model, rate)
@@ -48,7 +48,7 @@ def score(
         **Scores.of(examples.labels, alarms, CLASSES).summary(),
         "horizon": model.horizon,
         "onsets": count_onsets(recordings),
-        "trained_on": [log.file for log in logs if log.digest in training.get("digests", ())],
+        "trained_on": model.file.trained_on((log.file, log.digest) for log in logs),
     }
 
 

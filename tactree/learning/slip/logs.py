@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from tactree.core.errors import Place, suggest
+from tactree.core.formats import digest
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
@@ -52,7 +52,7 @@ class Log:
     def digest(self) -> str:
         """Of the readings, so that a copy under another name is still known."""
         readings = (each.samples.astype(np.float32).tobytes() for each in self.recordings)
-        return sha256(b"".join(readings)).hexdigest()[:16]
+        return digest(*readings)
 
 
 def read_logs(

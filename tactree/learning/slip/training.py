@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactree.core.errors import Place
-from tactree.core.files import claim, write_whole
+from tactree.core.files import claim
 from tactree.core.problems import mistake
-from tactree.learning.classifiers import Classifier, Forest, LinearSvm, as_onnx
+from tactree.learning.classifiers import Classifier, Forest, LinearSvm, save_classifier
 from tactree.learning.scoring import Scores
 from tactree.learning.slip.examples import CLASSES, Examples, Recording, count_onsets, make_examples
 from tactree.learning.validation import Indices, deal_folds, held_out
@@ -90,7 +90,7 @@ def train(
         training["validation"] = validate(examples, recipe).summary()
     classifier.fit(examples.rows, examples.labels)
     about = {**recipe.describe(sensor), "training": training}
-    write_whole(out, as_onnx(classifier, examples.rows.shape[1], about))
+    save_classifier(out, classifier, examples.rows.shape[1], about)
     return about
 
 

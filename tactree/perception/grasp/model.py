@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from tactree.core.errors import InputError, Place
-from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.hal.touch import Fingertips
 from tactree.perception.grasp.views import ContactKernel, Grasps, View, from_description
@@ -39,9 +36,7 @@ class GraspModel:
     @staticmethod
     def load(path: Path | None = None) -> GraspModel:
         """By default the shipped one, which knows the simulated pads. Raises `InputError`."""
-        path = path or SHIPPED / "grasp.onnx"
-        load_model(path, KIND)
-        return _read(path.resolve(), path.stat().st_mtime_ns)
+        return load_model(path or SHIPPED / "grasp.onnx", KIND).understood(_read)
 
     def risks(self, grasps: Grasps) -> Array:
         """From 0 to 1. They rank grasps, and are no calibrated chances."""
@@ -56,26 +51,18 @@ class GraspModel:
         """Raises `InputError` unless the model was trained on pads like these."""
         cure, taxels = 'make one with "tactree learn grasp --cell"', pads.layout.positions
         if not isinstance(self.view, ContactKernel):
-            raise self.refusal(f"this model reads rows of a table, not {pads.name}; {cure}")
+            raise self.file.refusal(f"this model reads rows of a table, not {pads.name}; {cure}")
         alike = pads.fingers == 2 and taxels.shape == self.taxels.shape
         if not (alike and np.allclose(taxels, self.taxels, atol=POSITION_TOLERANCE)):
-            raise self.refusal(f"this model was trained on other pads than {pads.name}; {cure}")
-
-    def refusal(self, message: str) -> InputError:
-        return mistake(Place(str(self.file.path)), message)
+            cause = f"this model was trained on other pads than {pads.name}"
+            raise self.file.refusal(f"{cause}; {cure}")
 
 
-@lru_cache(maxsize=8)
-def _read(path: Path, _modified: int) -> GraspModel:
-    file = load_model(path, KIND)
-    try:
-        about = file.about
-        view, channels = from_description(about["view"]), tuple(map(str, about["channels"]))
-        taxels, grip = np.array(about["taxels"]), float(about["grip"])
-        model = GraspModel(file, view, channels, taxels, grip, float(about.get("silence", 0)))
-        # This also does the work that the first grasp would otherwise wait for.
-        model.risks([np.ones(len(channels) or (1, 6))])
-    except Exception:  # ONNX Runtime's errors share no narrower base.
-        cause = "this model's description is damaged; train it anew"
-        raise mistake(Place(str(path)), cause) from None
+def _read(file: Model) -> GraspModel:
+    about = file.about
+    view, channels = from_description(about["view"]), tuple(map(str, about["channels"]))
+    taxels, grip = np.array(about["taxels"]), float(about["grip"])
+    model = GraspModel(file, view, channels, taxels, grip, float(about.get("silence", 0)))
+    # This also does the work that the first grasp would otherwise wait for.
+    model.risks([np.ones(len(channels) or (1, 6))])
     return model

@@ -1,6 +1,5 @@
 """A policy's ONNX file: adding the declaration to one, and asking one for an action."""
 
-import json
 from functools import lru_cache
 from math import prod
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactree.core.errors import Place
-from tactree.core.files import claim, write_whole
+from tactree.core.files import claim
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.perception import models
@@ -52,7 +51,7 @@ class Network:
 def load_policy(path: Path) -> tuple[Network, Declaration]:
     """Raises `InputError` unless this is a policy that declares what it observes and does."""
     here = Place(str(path))
-    if not models.kind_of(path):
+    if not models.open_model(path).kind:
         raise mistake(here, f"this model has no declaration; {_CURE}")
     model = models.load_model(path, KIND)
     if not isinstance(text := model.about.get(DECLARATION), str):
@@ -70,13 +69,8 @@ def declare_policy(model: str | Path, declaration: str | Path, out: str | Path) 
         declaration: YAML text, or the `Path` of a file with it.
         out: A new file.
     """
-    import onnx
-
     text, opened = Declaration(declaration).text, models.open_model(Path(model))
     Network(opened)
     claim(Path(out), "out")
-    proto = onnx.load(model)
-    about = {**opened.about, "format": models.FORMAT, "kind": KIND, DECLARATION: text}
-    others = {entry.key: entry.value for entry in proto.metadata_props}
-    onnx.helper.set_model_props(proto, others | {models.KEY: json.dumps(about)})
-    write_whole(Path(out), proto.SerializeToString())
+    about = {**opened.about, "kind": KIND, DECLARATION: text}
+    models.save_graph(Path(out), about, models.graph_of(opened))

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from tactree.cli import options
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 from tactree.cli.schema import schema_text
 from tactree.core.errors import Place
+from tactree.core.files import replace_content
 from tactree.core.problems import Problems, mistake
 
 STARTER = Path(__file__).parent / "starter"
@@ -29,13 +31,17 @@ def command(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            _create(folder / name, text)
+            replace_content(folder / name, text.encode())
         for name, what in schemas.items():
             with stdout_reserved(json):
-                _create(folder / name, schema_text(what, [str(folder / "skills.py")]))
+                text = schema_text(what, [str(folder / "skills.py")])
+            replace_content(folder / name, text.encode())
     except OSError as error:
+        for name in names:  # Half a project would be in the way of the next try.
+            with suppress(OSError):
+                (folder / name).unlink()
         cause = f"cannot write here ({error.strerror})"
-        raise mistake(Place(str(folder)), f"{cause}; name another folder") from None
+        raise mistake(Place(str(folder)), f"{cause}; make room, or name another folder") from None
     if json:
         print_json({"folder": str(folder), "files": names})
     else:
@@ -51,8 +57,3 @@ def _refuse_taken(paths: list[Path]) -> None:
     for path in filter(os.path.lexists, paths):
         problems.add(Place(str(path)), "this exists already; move it, or name another folder")
     problems.raise_any()
-
-
-def _create(path: Path, text: str) -> None:
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)

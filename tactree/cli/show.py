@@ -7,8 +7,7 @@ import typer
 
 from tactree.cli import options
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
-from tactree.core.errors import Place
-from tactree.core.problems import mistake
+from tactree.core.files import write_new
 
 
 def command(
@@ -33,7 +32,7 @@ def command(
         texts = options.parse_settings(settings)
         checked = load_tree(tree, cell=cell, settings=texts, skills=load_skills(skills or ()))
     if svg not in (None, "-"):
-        _save(Path(str(svg)), drawing.as_svg(checked))
+        write_new(Path(str(svg)), f"{drawing.as_svg(checked)}\n".encode(), "--svg")
     if json:
         drawn = {"text": drawing.as_text(checked), "svg": drawing.as_svg(checked)}
         print_json({"tree": checked.name, "cell": checked.cell.name, **drawn})
@@ -44,12 +43,3 @@ def command(
     else:
         say(f"Saved {svg}")
     return Exit.SUCCESS
-
-
-def _save(path: Path, picture: str) -> None:
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(picture + "\n")
-    except OSError as error:
-        cause = f"cannot write a new file here ({error.strerror})"
-        raise mistake(Place(str(path)), f"{cause}; give --svg another name") from None

@@ -113,7 +113,11 @@ class Film(Observer):
             self._renderer.close()
         if self._folder and not self.problem:
             with suppress(OSError):  # Without the note, the report draws a film of its own.
-                note = {"path": str(self._path.absolute()), "sha256": _digest(self._path)}
+                note = {
+                    "format": 1,
+                    "path": str(self._path.absolute()),
+                    "sha256": _digest(self._path),
+                }
                 write_json(self._folder / NOTE_FILE, note)
 
     def _claim_file(self) -> None:

@@ -3,7 +3,6 @@
 import itertools
 import json
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tactree.core.errors import Place
+from tactree.core.files import replace_content, try_folder
 from tactree.core.problems import mistake, printable
 
 RUNS = Path("runs")
@@ -27,14 +27,14 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
     existed = chosen is not None and chosen.exists()
     try:
         folder = _dated(name) if chosen is None else chosen
-        folder.mkdir(parents=True, exist_ok=True)
+        try_folder(folder)
         if any(folder.iterdir()):
             raise FileExistsError
         (folder / _CLAIM).touch(exist_ok=False)
     except OSError as error:
         taken = isinstance(error, FileExistsError)
         cause = "this is already in use" if taken else f"cannot write here ({error.strerror})"
-        cure = "give --out a new or empty folder"
+        cure = ("" if taken else "make room, or ") + "give --out a new or empty folder"
         raise mistake(Place(str(chosen or RUNS)), f"{cause}; {cure}") from None
     try:
         yield folder
@@ -46,26 +46,11 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    _save(path, [json.dumps(content, indent=2, allow_nan=False)])
+    _save(path, json_bytes(content))
 
 
-def replace_json(path: Path, content: dict[str, Any]) -> None:
-    """Whenever the process dies or the power fails, the file is whole: the old, or the new.
-
-    On `OSError` the old is removed too, since it is out of date.
-    """
-    draft = path.with_suffix(".new")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(json.dumps(content, indent=2, allow_nan=False) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError:
-        for each in (path, draft):
-            with suppress(OSError):
-                each.unlink()
-        raise
+def json_bytes(content: dict[str, Any]) -> bytes:
+    return (json.dumps(content, indent=2, allow_nan=False) + "\n").encode()
 
 
 def warn_unsaved(path: Path, error: OSError) -> None:
@@ -74,16 +59,13 @@ def warn_unsaved(path: Path, error: OSError) -> None:
 
 
 def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    _save(path, (json.dumps(record, allow_nan=False) for record in records))
+    _save(path, "".join(json.dumps(each, allow_nan=False) + "\n" for each in records).encode())
 
 
-def _save(path: Path, lines: Iterable[str]) -> None:
+def _save(path: Path, content: bytes) -> None:
     try:
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(line + "\n" for line in lines)
+        replace_content(path, content)
     except OSError as error:
-        with suppress(OSError):
-            path.unlink()
         warn_unsaved(path, error)
 
 

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tactree.core.files import replace_content
 from tactree.core.problems import printable
 from tactree.runs.backends import simulator
 from tactree.runs.run import Observer, Run
@@ -38,9 +39,8 @@ class Footage(Observer):
         scene = np.empty(mujoco.mj_sizeModel(world.model), np.uint8)
         mujoco.mj_saveModel(world.model, buffer=scene)
         try:
-            (self._folder / SCENE_FILE).write_bytes(scene.tobytes())
-            # Unbuffered, so that a kill loses no frame.
-            self._file = (self._folder / MOTION_FILE).open("xb", buffering=0)
+            replace_content(self._folder / SCENE_FILE, scene.tobytes())
+            self._file = (self._folder / MOTION_FILE).open("xb")
         except OSError as error:
             self._give_up(error)
         self._keep()
@@ -58,6 +58,7 @@ class Footage(Observer):
         if self._file:
             try:
                 self._file.write(self._qpos.astype(NUMBER).tobytes())
+                self._file.flush()  # So that a kill loses no frame.
             except OSError as error:
                 self._give_up(error)
 

@@ -20,12 +20,14 @@ from typing import TYPE_CHECKING, Any
 
 from tactree.core.chance import Between
 from tactree.core.errors import InputError, Place
+from tactree.core.files import replace_content
+from tactree.core.formats import check_format
 from tactree.core.geometry import Pose, Wrench, frozen
 from tactree.core.problems import mistake
 from tactree.hal.gripper import GripperView
 from tactree.hal.sim.objects import Remains
 from tactree.runs.backends import simulator
-from tactree.runs.folder import replace_json, warn_unsaved
+from tactree.runs.folder import json_bytes, warn_unsaved
 from tactree.runs.result import jsonable
 from tactree.runs.run import Observer, Run
 
@@ -56,8 +58,7 @@ class Progress:
     @classmethod
     def read(cls, path: Path) -> Progress:
         saved = json.loads(path.read_bytes())
-        if saved["format"] != _FORMAT:
-            raise ValueError("another version of tactree wrote this")
+        check_format(saved["format"], _FORMAT, Place(str(path)), "progress file")
         return cls(**saved | {"remains": saved["remains"] and Remains(**saved["remains"])})
 
 
@@ -116,7 +117,7 @@ class ProgressFile(Observer):
             remains=_remains(run) if run.cell.backend == "sim" else None,
             ended=run.done,
         )
-        return self._writer.submit(replace_json, self._path, jsonable(progress))
+        return self._writer.submit(_replace, self._path, json_bytes(jsonable(progress)))
 
 
 class Resumption(Observer):
@@ -160,6 +161,15 @@ class Resumption(Observer):
 
     def _stale(self) -> InputError:
         return self._refuse("this run has been resumed already; resume the one that followed it")
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Stale progress would repeat work, so it never stays. On a full disk its going makes room."""
+    try:
+        replace_content(path, content)
+    except OSError:
+        path.unlink(missing_ok=True)
+        replace_content(path, content)
 
 
 @contextmanager

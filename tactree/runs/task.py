@@ -192,7 +192,8 @@ class Task:
 
     def report(self, result: Result, folder: Path | None) -> dict[str, Any]:
         """What `result.json` holds."""
-        return {**result.to_json(), **self.to_json(), "folder": folder and str(folder)}
+        about = {**self.to_json(), "folder": folder and str(folder)}
+        return {"format": 1, **result.to_json(), **about}
 
 
 class _ResultFile(Observer):

@@ -2,6 +2,7 @@ import pytest
 
 from tactree import InputError
 from tactree.runs.folder import new_folder, write_json
+from tests.full_disk import disk_full_at
 
 
 def test_runs_that_start_together_get_folders_of_their_own(tmp_path, monkeypatch):
@@ -23,7 +24,7 @@ def test_an_unused_folder_is_removed_unless_it_was_there_before(tmp_path):
 
 
 def test_a_full_disk_is_warned_of_and_leaves_no_half_file(tmp_path, caplog):
-    (path := tmp_path / "result.json").symlink_to("/dev/full")
-    write_json(path, {"status": "success"})
-    assert f"{path}: not saved (No space left on device)" in caplog.text
-    assert not path.is_symlink()
+    with disk_full_at(5):
+        write_json(path := tmp_path / "result.json", {"status": "success"})
+    assert f"{path}: not saved (File too large)" in caplog.text
+    assert not list(tmp_path.iterdir())

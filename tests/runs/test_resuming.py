@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import pytest
 
 from tactree import InputError, Observer, load, replay
 from tactree.cli import main
+from tests.full_disk import disk_full_at
 
 COUNTER = """
 inputs: {n: 0, most: 3, reach: 0 mm, spot: {position: [0 mm, 0 mm, 0 mm]}}
@@ -24,6 +26,7 @@ do:
 """
 HANG = """
 import time
+from contextlib import ExitStack
 from tactree import skill, tick
 
 @skill
@@ -76,7 +79,7 @@ def test_another_tree_or_back_end_is_refused(tree, aborted, tmp_path):
         load(tree.rename(tmp_path / "other.yaml"), resume=aborted)
 
 
-@pytest.mark.parametrize("text", [None, "{", "[]", '{"format": 2}'])
+@pytest.mark.parametrize("text", [None, "{", "[]", '{"format": 1}'])
 def test_a_run_without_readable_progress_is_refused(tree, aborted, text):
     file = aborted / "progress.json"
     file.unlink() if text is None else file.write_text(text)
@@ -107,13 +110,16 @@ def test_a_run_that_is_killed_outright_goes_on_from_its_last_change(tree, tmp_pa
 
 def test_progress_that_can_no_longer_be_saved_is_not_left_stale(tree, tmp_path, caplog):
     out = tmp_path / "run"
+    with ExitStack() as until_the_end:
 
-    class Obstruction(Observer):
-        def tick(self, run):
-            if run.robot.time > 0.5 and not (out / "progress.new").is_dir():
-                while not (out / "progress.json").exists():
-                    time.sleep(0.01)
-                (out / "progress.new").mkdir()
+        class Filling(Observer):
+            def tick(self, run):
+                if run.robot.time > 0.5:
+                    while not (out / "progress.json").exists():
+                        time.sleep(0.01)
+                    until_the_end.enter_context(disk_full_at(0))
+                    self.tick = lambda _: None
 
-    assert load(tree).run(out=out, observers=[Obstruction()]).succeeded
+        with pytest.warns(match="the record breaks off"):
+            assert load(tree).run(out=out, observers=[Filling()]).succeeded
     assert not (out / "progress.json").exists() and "progress.json: not saved" in caplog.text

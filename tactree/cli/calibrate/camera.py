@@ -1,6 +1,5 @@
 """`tactree calibrate camera` and `tactree calibrate target`"""
 
-from importlib.util import find_spec
 from math import degrees
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ import typer
 
 from tactree.cli import cell_options, options
 from tactree.cli.output import Exit, print_json, say
+from tactree.core import extras
 
 Camera = Annotated[
     str | None,
@@ -63,14 +63,10 @@ def target(
 ) -> Exit:
     """Write the target for "calibrate camera", to print at its true size."""
     _require_opencv()
+    from tactree.core.files import write_new
     from tactree.perception.target import svg
 
-    page = svg(_length(square))
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(page)
-    except OSError as error:
-        raise _refusal(str(out), f"cannot write ({error.strerror}); name another file") from None
+    write_new(out, svg(_length(square)).encode(), "the target")
     say(f"Wrote {out}. Print it at 100%, glue it to something flat, and measure a square.")
     return Exit.SUCCESS
 
@@ -86,9 +82,8 @@ def _length(text: str) -> float:
 
 
 def _require_opencv() -> None:
-    if find_spec("cv2") is None:
-        cure = "in tactree's folder, run: pip install '.[realsense]'"
-        raise _refusal("calibrate", f"the target needs OpenCV; {cure}")
+    if lack := extras.lack("realsense", "the target", "cv2"):
+        raise _refusal("calibrate", lack)
 
 
 def _refusal(place: str, message: str) -> Exception:

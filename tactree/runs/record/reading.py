@@ -14,7 +14,8 @@ from mcap import records
 from mcap.stream_reader import StreamReader
 
 from tactree.core.errors import InputError, Place
-from tactree.core.problems import mistake, quoted
+from tactree.core.formats import check_format
+from tactree.core.problems import mistake
 from tactree.hal.operator import Remark
 from tactree.runs.record import fingertips, model
 from tactree.runs.record.devices import arm_trace, gripper_trace
@@ -92,11 +93,8 @@ def _read(path: Path) -> _Contents:
         raise _refusal(path, "this is not an MCAP file")
     if contents.format is None and contents.messages:
         raise _refusal(path, "this MCAP file was not written by tactree")
-    if contents.format not in (None, *map(str, range(1, FORMAT + 1))):
-        cause = (
-            f"this record has format {quoted(str(contents.format))}, which is newer than {FORMAT}"
-        )
-        raise _refusal(path, cause, "upgrade tactree")
+    if contents.format is not None:
+        check_format(contents.format, FORMAT, Place(str(path)), "record")
     if not contents.messages:
         raise _refusal(path, "this file ends before any run begins", "copy it again, or run again")
     return contents

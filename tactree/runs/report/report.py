@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tactree.core.errors import Place
+from tactree.core.files import replace_content, unwritable
 from tactree.core.problems import mistake
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import MEGABYTE, newest_parts
@@ -89,18 +90,13 @@ def _destination(out: Path) -> Path:
                     cause = "this file exists and is not a report"
                     raise mistake(Place(str(page)), f"{cause}; give --out another name")
     except OSError as error:
-        raise _unwritable(out, error) from None
+        raise unwritable(out, error) from None
     return page
 
 
 def _save(page: Path, text: str) -> None:
     try:
         page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(text, encoding="utf-8", errors="replace")
+        replace_content(page, text.encode(errors="replace"))
     except OSError as error:
-        raise _unwritable(page, error) from None
-
-
-def _unwritable(page: Path, error: OSError) -> Exception:
-    cause = f"cannot write here ({error.strerror})"
-    return mistake(Place(str(page)), f"{cause}; give --out another name")
+        raise unwritable(page, error) from None

@@ -265,7 +265,7 @@ def test_other_files_are_refused_each_with_its_cause(tmp_path):
     assert "No such file" in refusal(tmp_path)
     assert "not an MCAP file" in refusal(tmp_path / "notes.txt")
     assert "not written by tactree" in refusal(write_mcap(tmp_path / "a"))
-    assert "upgrade tactree" in refusal(write_mcap(tmp_path / "b", {"format": "2"}))
+    assert "a newer tactree" in refusal(write_mcap(tmp_path / "b", {"format": "2"}))
     assert "damaged" in refusal(write_mcap(tmp_path / "c", {"format": "1"}, "/run"))
 
 

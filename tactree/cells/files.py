@@ -3,7 +3,16 @@
 import os
 from pathlib import Path
 
-from tactree.core.document import Node, Scalar, Table, as_table, as_text, is_null, read_yaml
+from tactree.core.document import (
+    Node,
+    Scalar,
+    Table,
+    as_table,
+    as_text,
+    is_null,
+    parse_yaml,
+    read_yaml,
+)
 from tactree.core.errors import Place, suggest
 from tactree.core.inputs import DECLARATION_KEYS
 from tactree.core.problems import Problems, mistake, quoted
@@ -34,9 +43,10 @@ def find_cell(name: str | Path, named_at: Place | None = None) -> Path:
     return path
 
 
-def read_layers(path: Path, problems: Problems) -> Table:
+def read_layers(path: Path, problems: Problems, content: bytes | None = None) -> Table:
     """The file merged with all that it extends. Every value keeps its own place."""
-    seen, layers = [path.resolve()], [as_table(read_yaml(path, problems), "a cell")]
+    top = read_yaml(path, problems) if content is None else parse_yaml(content, str(path), problems)
+    seen, layers = [path.resolve()], [as_table(top, "a cell")]
     while link := layers[-1].entries.get("extends"):
         path = find_cell(as_text(link, "extends"), link.place)
         if path.resolve() in seen:

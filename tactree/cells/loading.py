@@ -36,16 +36,20 @@ KEYS = (
 )
 
 
-def load_cell(cell: str | Path, settings: Mapping[str, str] | None = None) -> Cell:
+def load_cell(
+    cell: str | Path, settings: Mapping[str, str] | None = None, content: bytes | None = None
+) -> Cell:
     """Read a cell, or raise one `InputError` with every problem in it.
 
     Args:
         cell: A file, or the name of a shipped cell.
         settings: Values for its inputs, as text, such as `{"clearance": "0.2 mm"}`.
+        content: What to read in place of the file's own, to try a change before it is saved.
     """
     path, problems = find_cell(cell), Problems()
     with problems:
-        loaded = CellReader(read_layers(path, problems), problems).read(path, settings or {})
+        file = read_layers(path, problems, content)
+        loaded = CellReader(file, problems).read(path, settings or {})
     problems.raise_any()
     return loaded
 

@@ -3,15 +3,18 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from enum import IntEnum
 
 import typer
 
 from tactree.core.problems import printable
+from tactree.core.streams import lenient_printing
 
 UNDERSTATED = "after a reflex the true peak force is unknown, and may be several times higher"
+_MOVING = ("run", "rehearse", "eval", "compare", "teach", "calibrate")
+"""Their status says what the robot did, and a script that saw another might do it again."""
 
 
 class Exit(IntEnum):
@@ -38,6 +41,17 @@ def count(number: int, noun: str) -> str:
 
 def print_json(content: Mapping[str, object]) -> None:
     typer.echo(json.dumps(content, allow_nan=False))
+
+
+def despite_full_disk(command: Callable[[Sequence[str]], int], arguments: Sequence[str]) -> int:
+    """Carry out a command to its end, and say afterwards if some of its output is missing."""
+    with lenient_printing() as losses:
+        status = command(arguments)
+        sys.stdout.flush()
+        if (error := losses.get("output")) is None:
+            return status
+        say(f"tactree: the output is cut short ({error.strerror}); make room", error=True)
+        return status or (Exit.SUCCESS if arguments and arguments[0] in _MOVING else Exit.BAD_INPUT)
 
 
 @contextmanager

@@ -55,9 +55,9 @@ def save(file: CellFile, changes: Changes, *, json: bool) -> None:
     try:
         backup = file.back_up()
         file.save(changes)
-    except InputError:
-        for line in ("Not saved:", *lines):
+    except InputError as error:
+        for line in (f"Not saved, so write this into {file.path} yourself:", *lines):
             say(line, error=True)
-        raise
+        raise Abort("not_saved", error.problems[0].message) from None  # The robot has moved.
     for line in (f"Saved in {file.path}:", *lines, f"The file as it was is kept as {backup}"):
         say(line, error=json)

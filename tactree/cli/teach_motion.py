@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from tactree.cells.cell import Cell
-from tactree.cli.confirmation import confirm_motion, forget_keys
+from tactree.cli.confirmation import ask, confirm_motion, forget_keys, has_keyboard
 from tactree.cli.keys import Keys, single_keys
 from tactree.cli.output import count, print_json, say
 from tactree.cli.procedures import attended
@@ -75,7 +75,7 @@ def record_person(
             raise typer.BadParameter(failure.message, param_hint="--grip") from None
     frames = [frame for phase in phases if (frame := phase.partition("=")[2])]
     confirm_motion(cell, _motion(limb.name, request), yes=yes, frames=frames)
-    sheets = Sheets(request.folder)
+    sheets = Sheets(request.folder, _made_room)
 
     async def teach(arm: Arm) -> None:
         recorder, jog = Recorder(arm, source, sheets), jogging.Jog(arm) if keyboard else None
@@ -99,7 +99,7 @@ def record_person(
         session.chores.clear()
 
     def kept() -> list[Path]:
-        return sheets.finished + ([sheets.unfinished] if sheets.unfinished else [])
+        return sheets.finished + sheets.unfinished
 
     with attended(cell, json=request.json, kept=kept), closing(sheets), single_keys():
         seed = request.seed
@@ -145,6 +145,11 @@ def record_script(request: Request, path: Path, takes: int) -> None:
             if take.verdict and not take.verdict.met:
                 say(f"Seed {seed} did not meet the cell's goal", colour="yellow", error=True)
     _report(request, "synthetic", files)
+
+
+def _made_room(cause: str) -> bool:
+    question = f"Not saved yet: {cause}. Make room and press Enter, or type no to lose it"
+    return has_keyboard() and ask(question) not in (None, "no")
 
 
 async def _couple(arm: Arm, leader: Arm, request: Request, session: Session) -> None:

@@ -24,7 +24,7 @@ from tactree.cli import (
     teach,
     tune,
 )
-from tactree.cli.output import Exit, print_json, say
+from tactree.cli.output import Exit, despite_full_disk, print_json, say
 from tactree.core.errors import Abort, InputError
 from tactree.runs.interrupts import keeping_polite_stop
 
@@ -67,6 +67,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # As in an evaluation's workers: the number of threads could change the last digit of a sum.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    return despite_full_disk(_carry_out, arguments)
+
+
+def _carry_out(arguments: Sequence[str]) -> int:
     try:
         with keeping_polite_stop():
             return int(app(arguments, prog_name="tactree", standalone_mode=False) or Exit.SUCCESS)

@@ -9,6 +9,7 @@ import numpy as np
 from tactree.cells.cell import Cell
 from tactree.cli.output import count, say
 from tactree.core.geometry import Pose
+from tactree.runs.bindings import require_bindings
 from tactree.runs.hardware import is_hardware, require_taught, unconfirmed, unused_hosts
 
 STDIN = 0
@@ -30,6 +31,7 @@ def confirm_motion(cell: Cell, what: str, *, yes: bool, frames: Collection[str] 
     if not is_hardware(cell):
         return
     require_taught(cell, frames)
+    require_bindings(cell)
     say(f"A REAL ROBOT WILL MOVE: {what}, on the cell {cell.name}", colour="yellow", error=True)
     rows = [*_rows(cell), *_frame_rows(cell, frames)]
     width = max(len(name) for name, _ in rows)

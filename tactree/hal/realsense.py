@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
+from tactree.core import extras
 from tactree.core.errors import Abort
 from tactree.hal.arm import ArmState
 from tactree.hal.camera import Camera, CameraState, Intrinsics
@@ -35,9 +35,8 @@ class RealSense(Driver):
     """The tree's end."""
 
     def __init__(self, camera: Camera, spec: CameraSpec) -> None:
-        if find_spec("pyrealsense2") is None or find_spec("cv2") is None:
-            cure = "in tactree's folder, run: pip install '.[realsense]'"
-            raise Abort("device_lost", f"{camera.name} needs pyrealsense2 and OpenCV; {cure}")
+        if lack := extras.lack("realsense", camera.name, "pyrealsense2", "cv2"):
+            raise Abort("device_lost", lack)
         self._camera, self.patience = camera, spec.patience
         width, height = spec.size
         fields = [("taken", "f8"), ("unit", "f4"), ("depth", "u2", (height, width))]

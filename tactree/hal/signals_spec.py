@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
+from tactree.core import extras
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort, suggest
 from tactree.core.problems import quoted
@@ -94,9 +94,8 @@ class SignalsSpec(Peripheral):
         return Signals(name, self.inputs, {key: it.safe for key, it in self.outputs.items()})
 
     def connect(self, device: Signals) -> Driver:
-        if find_spec("pymodbus") is None:
-            cure = "in tactree's folder, run: pip install '.[modbus]'"
-            raise Abort("device_lost", f"{device.name} needs pymodbus; {cure}")
+        if lack := extras.lack("modbus", device.name, "pymodbus"):
+            raise Abort("device_lost", lack)
 
         from tactree.hal.modbus_link import ModbusSignals
 

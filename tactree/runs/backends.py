@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tactree.cells.cell import Cell
@@ -13,6 +12,7 @@ from tactree.core.chance import Dice
 from tactree.core.errors import Abort, suggest
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.hal.device import Robot
+from tactree.runs.bindings import require_bindings
 
 if TYPE_CHECKING:
     from tactree.cells.judge import Verdict
@@ -90,14 +90,11 @@ def _simulated(cell: Cell) -> Callable[..., SimulatedRobot]:
 
 def _open_hardware(cell: Cell) -> Robot:
     """Raises `Abort` if a device is not there or not ready. Nothing has moved then."""
+    require_bindings(cell)
     if not cell.rig.limbs:
         from tactree.hal.paced import PacedRobot
 
         return PacedRobot(cell.rig)
-
-    if find_spec("pylibfranka") is None:
-        cure = "in tactree's folder, run: pip install '.[franka]'"
-        raise mistake(cell.place, f"a real arm needs pylibfranka; {cure}")
 
     from tactree.hal.franka.robot import FrankaRobot
 

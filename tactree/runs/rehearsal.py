@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tactree.cells.cell import Cell
 from tactree.cells.pressing import Pressed
 from tactree.cells.witnesses import followed
+from tactree.core import extras
 from tactree.core.problems import Problems, mistake
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.signals_spec import SignalsSpec
@@ -21,17 +21,13 @@ if TYPE_CHECKING:
     from tactree.runs.task import Task
     from tactree.runs.trials import Reload
 
-_NEEDED = "pylibfranka", "pynetft", "franky_sim"
-
 
 def rehearse(task: Task) -> Task:
     """The task on the simulator, whatever back end its cell names. Its runs need no consent."""
     tree = _rehearsed(task.tree)
     refuse_real_motion(tree, task.mocks)
-    if missing := [name for name in _NEEDED if find_spec(name) is None]:
-        cause = f"a rehearsal needs {', '.join(missing)}"
-        cure = "in tactree's folder, run: pip install '.[rehearse]'"
-        raise mistake(task.cell.place, f"{cause}; {cure}")
+    if lack := extras.lack("rehearse", "a rehearsal", "pylibfranka", "pynetft", "franky_sim"):
+        raise mistake(task.cell.place, lack)
     return replace(task, tree=tree, reload=partial(_reload, task.reload))
 
 

@@ -178,4 +178,4 @@ def test_bad_input_is_found_before_training(tactree, write, plug, rest, words):
 def test_a_missing_extra_names_the_command_that_installs_it(tactree, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     done = tactree(f"{TINY} peg_held --out a.onnx")
-    assert done.status == 2 and "pip install '.[learn]'" in done.err
+    assert done.status == 2 and "from tactree[learn]; run: " in done.err

@@ -1,11 +1,11 @@
 import os
 import socket
+import sys
 from pathlib import Path
 
 import imageio_ffmpeg
 import pytest
 
-from tactree.runs import rehearsal
 from tests.conditions import BY_FEEL
 
 wire = pytest.mark.wire
@@ -83,10 +83,10 @@ def test_a_devices_fault_reaches_the_tree_through_the_driver(
 
 
 def test_a_missing_extra_names_the_install_command(tactree, monkeypatch):
-    monkeypatch.setattr(rehearsal, "find_spec", lambda name: None if name == "franky_sim" else name)
+    monkeypatch.setitem(sys.modules, "franky_sim", None)
     run = tactree("rehearse assemble")
     assert run.status == 2
-    assert "needs franky_sim" in run.err and "pip install '.[rehearse]'" in run.err
+    assert "needs franky_sim from tactree[rehearse]; run: " in run.err
     assert not Path("runs").exists()
 
 

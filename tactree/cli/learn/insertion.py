@@ -15,8 +15,6 @@ from tactree.cli.learn.training import (
 )
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 
-_EXTRA = ("torch", "onnx", "onnxscript", "gymnasium", "stable_baselines3")
-
 
 def command(
     cell: cell_options.Cell,
@@ -72,7 +70,7 @@ def command(
     if encoder and (rounds or pairs or backbone != "small"):
         cause = "it is trained already; leave out --rounds, --pairs and --backbone"
         raise typer.BadParameter(cause, param_hint="--encoder")
-    require_extra(*_EXTRA)
+    require_extra("learn", "torch", "onnxscript", "gymnasium", "stable_baselines3")
 
     from tactree.learning.insertion.curriculum import Course
     from tactree.learning.insertion.encoder_training import PAPER, Schedule

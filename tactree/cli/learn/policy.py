@@ -51,7 +51,7 @@ def command(
             cure = f"give more than 0 and less than {limit}; got {value:g}"
             raise typer.BadParameter(cure, param_hint=option)
     _refuse_tree(environment)
-    require_extra("torch", "gymnasium")
+    require_extra("learn", "torch", "gymnasium")
 
     from tactree.learning.policy.environments import make
     from tactree.learning.policy.training import Recipe, checkpoint_of, learn
@@ -85,7 +85,7 @@ def score(model: Path, names: list[Path], trials: int, *, json: bool) -> Exit:
     if len(names) > 1:
         raise typer.BadParameter("a policy is scored in one environment", param_hint="DATA")
     _refuse_tree(str(names[0]))
-    require_extra("gymnasium")
+    require_extra("score", "gymnasium")
 
     from tactree.learning.policy import testing
     from tactree.learning.policy.environments import make

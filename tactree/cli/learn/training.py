@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -48,14 +47,13 @@ def refuse_options(other: str, **given: object) -> None:
             raise typer.BadParameter(f"this goes only with {other}", param_hint=f"--{name}")
 
 
-def require_extra(*modules: str) -> None:
+def require_extra(command: str, *modules: str) -> None:
+    from tactree.core import extras
     from tactree.core.errors import Place
     from tactree.core.problems import mistake
 
-    for module in modules:
-        if find_spec(module) is None:
-            cure = "in tactree's folder, run: pip install '.[learn]'"
-            raise mistake(Place("tactree learn"), f"training needs {module}; {cure}")
+    if lack := extras.lack("learn", "this command", *modules):
+        raise mistake(Place(f"tactree {command}"), lack)
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from tactree.hal.arms import MODEL_TOLERANCE
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.franka.letters import PERIOD
 from tactree.hal.rig import FRANKA_HAND, ArmSpec, ForceSensorSpec, GripperSpec, Limb, Rig
+from tactree.runs.bindings import binding_of
 from tactree.runs.doctor import probes
 from tactree.runs.doctor.finding import Finding
-from tactree.runs.doctor.machine import binding_of
 
 _FATAL_GAP = 20
 """Cycles missed in a row, at which the robot stops by itself."""
@@ -42,7 +42,7 @@ _LINK_CURES: dict[type, str] = {
 def examine(rig: Rig, missing: Collection[str]) -> Iterator[Finding]:
     """Devices whose bindings are `missing` are left out."""
     for name, spec in rig.devices.items():
-        if binding_of(spec) in missing:
+        if (binding := binding_of(spec)) and binding.module in missing:
             continue
         try:
             yield from _device(name, rig)

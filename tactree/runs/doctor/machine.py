@@ -5,50 +5,33 @@ import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from tactree.cells.cell import Cell
+from tactree.core import extras
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort, InputError
-from tactree.hal.camera_spec import CameraSpec
-from tactree.hal.rig import ArmSpec, DeviceSpec, ForceSensorSpec, GripperSpec, Rig
-from tactree.hal.signals_spec import SignalsSpec
+from tactree.hal.rig import Rig
 from tactree.runs import backends
+from tactree.runs.bindings import users
 from tactree.runs.doctor.finding import Finding
 from tactree.runs.doctor.probes import ask, imported
 
 REAL_TIME_FLAG = Path("/sys/kernel/realtime")
 """libfranka goes by this file."""
-_BINDINGS: dict[type, str] = {
-    ArmSpec: "pylibfranka",
-    GripperSpec: "pylibfranka",
-    ForceSensorSpec: "pynetft",
-    CameraSpec: "pyrealsense2",
-    SignalsSpec: "pymodbus",
-}
-_EXTRAS = {
-    "pylibfranka": "franka",
-    "pynetft": "franka",
-    "pyrealsense2": "realsense",
-    "pymodbus": "modbus",
-}
-
-
-def binding_of(spec: DeviceSpec) -> str | None:
-    """A plug-in's libraries are its own affair."""
-    return _BINDINGS.get(type(spec))
+_SYSTEM_CURE = "it is installed but does not load: see the system packages in docs/installing.md"
 
 
 def bindings(rig: Rig) -> Iterator[Finding]:
-    for name, extra in _EXTRAS.items():
-        if users := [spec for spec in rig.devices.values() if binding_of(spec) == name]:
-            try:
-                ask(name, imported, name)
-                yield Finding(name, "ok", metadata.version(name))
-            except Abort as abort:
-                cure = f"in tactree's folder, run: pip install '.[{extra}]'"
-                needed = not all(spec.optional for spec in users)
-                yield Finding.of(name, False, abort.message, cure, fatal=needed)
+    for (name, extra), specs in users(rig).items():
+        try:
+            ask(name, imported, name)
+            yield Finding(name, "ok", metadata.version(name))
+        except Abort as abort:
+            cure = _SYSTEM_CURE if find_spec(name) else extras.cure(extra)
+            needed = not all(spec.optional for spec in specs.values())
+            yield Finding.of(name, False, abort.message, cure, fatal=needed)
 
 
 def real_time(required: bool) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -17,6 +16,7 @@ from tactree.cells.loading import load_cell
 from tactree.core.document import Items, Node, Table
 from tactree.core.editing import Entangled, Value, with_value
 from tactree.core.errors import InputError, Place
+from tactree.core.files import replace_content, try_folder
 from tactree.core.geometry import Pose
 from tactree.core.problems import Problems, mistake
 from tactree.core.quantities import Array
@@ -42,6 +42,8 @@ class CellFile:
             raise mistake(Place(cell.name), f"a shipped cell cannot be changed; {cure}")
         if not os.access(self.path, os.W_OK):
             raise mistake(self._place, "this file is read-only; make it writable")
+        with self._refusing():
+            try_folder(self.path.resolve().parent)
 
     def payload_changes(self, sensor: str, payload: Payload) -> Changes:
         keys = ("devices", sensor, "payload")
@@ -79,24 +81,25 @@ class CellFile:
 
     def preview(self, changes: Changes) -> Cell:
         """The cell as it would be."""
-        with self._draft(self._edited(changes), self.path.parent) as draft:
-            return self._load(draft)
+        content = self._edited(changes)
+        try:
+            return load_cell(self.path, self._settings, content)
+        except InputError as error:
+            cause = f"the change would spoil this cell ({error.problems[0].message})"
+            raise mistake(self._place, f"{cause}; mend that first") from None
 
     def save(self, changes: Changes) -> None:
         self.preview(changes)
-        target = self.path.resolve()  # A link stays a link.
-        with self._draft(self._edited(changes), target.parent) as draft:
-            shutil.copymode(target, draft)
-            draft.replace(target)
+        with self._refusing():
+            replace_content(self.path, self._edited(changes))
 
     def back_up(self) -> Path:
         """Copy the file to the first free name of `lab.yaml.1.bak`, `lab.yaml.2.bak` and so on."""
         names = (Path(f"{self.path}.{number}.bak") for number in count(1))
         backup = next(name for name in names if not os.path.lexists(name))
-        try:
-            shutil.copy(self.path, backup)
-        except OSError as error:
-            raise self._refusal(error) from None
+        with self._refusing():
+            replace_content(backup, self.path.read_bytes())
+            shutil.copymode(self.path, backup)
         return backup
 
     def _node(self, keys: Sequence[str]) -> Node | None:
@@ -107,11 +110,10 @@ class CellFile:
 
     def _edited(self, changes: Changes) -> bytes:
         try:
-            text = self.path.read_bytes().decode()
+            with self._refusing():
+                text = self.path.read_bytes().decode()
             for keys, value in changes.items():
                 text = with_value(text, keys, value)
-        except OSError as error:
-            raise self._refusal(error) from None
         except UnicodeDecodeError:
             raise mistake(self._place, "this file is not UTF-8; save it as that") from None
         except Entangled as error:
@@ -119,30 +121,13 @@ class CellFile:
             raise mistake(self._place, f"{cause}; write it out with no & or *") from None
         return text.encode()
 
-    def _load(self, draft: Path) -> Cell:
-        try:
-            return load_cell(draft, self._settings)
-        except InputError as error:
-            cause = f"the change would spoil this cell ({error.problems[0].message})"
-            raise mistake(self._place, f"{cause}; mend that first") from None
-
     @contextmanager
-    def _draft(self, content: bytes, folder: Path) -> Iterator[Path]:
+    def _refusing(self) -> Iterator[None]:
         try:
-            descriptor, name = tempfile.mkstemp(".yaml", ".tactree-", folder)
-            try:
-                with open(descriptor, "wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(descriptor)
-                yield Path(name)
-            finally:
-                Path(name).unlink(missing_ok=True)
+            yield
         except OSError as error:
-            raise self._refusal(error) from None
-
-    def _refusal(self, error: OSError) -> InputError:
-        return mistake(self._place, f"cannot save here ({error.strerror}); check the folder")
+            cause = f"cannot save here ({error.strerror})"
+            raise mistake(self._place, f"{cause}; make room, or check the folder") from None
 
 
 def origin_of(frame: Frame) -> Pose:

@@ -164,6 +164,8 @@ def _read_npz(path: Path) -> Model:
 
 
 def _read_onnx(path: Path) -> Model:
+    # Unless told so before it loads, it sends usage reports to its makers from a thread.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -26,7 +26,6 @@ do:
 """
 HANG = """
 import time
-from contextlib import ExitStack
 from tactree import skill, tick
 
 @skill

@@ -14,16 +14,17 @@ from tactree.core.quantities import Force, Length, NonNegative, Positive, Range,
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
 from tactree.perception.grip_load import note_bias
-from tactree.skills.contact import guarded_move, refuse_over_limit, weigh_if_heavy
+from tactree.skills.contact import guarded_move, harmless_speed, refuse_over_limit, weigh_if_heavy
 from tactree.skills.model import skill, tick
-from tactree.skills.motion import SPEED, Briskness, move_to, plan_line
+from tactree.skills.motion import SPEED, Briskness, move_to
+from tactree.skills.paths import plan_line
 
 _WIDTH_TOLERANCE = 0.002
 """m"""
 _PATIENCE = 5.0
 """s. The Franka Hand crosses its whole stroke in under one."""
-DESCENT_SPEED, BUMP = 0.04, 8.0
-"""m/s and N. If fingers or palm land on something on the way down, it stays under 40 N."""
+_DESCENT_SPEED, _BUMP = 0.04, 8.0
+"""m/s at most on the way down, and the N that show that fingers or palm have landed."""
 _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
 LIFT_SPEED = 0.1
@@ -197,8 +198,16 @@ async def come_down_on(
     await move_to(arm, pose=above, speed=speed, acceleration=acceleration)
     await _finish_opening(gripper, opening)
     note_bias(arm)
-    await move_to(arm, pose=grip, speed=min(speed, DESCENT_SPEED), force=BUMP)
+    await descend(arm, grip, speed)
     return grip
+
+
+async def descend(arm: Arm, grip: Pose, speed: float = SPEED) -> None:
+    """Bring the open fingers to `grip`, so slowly that landing on something does no harm."""
+    here, down = arm.state.joints, grip.axis("z")
+    postures = here, *arm.model.follow(grip.matrix[None], here)
+    harmless = min(harmless_speed(arm, joints, down) for joints in postures)
+    await move_to(arm, pose=grip, speed=min(speed, _DESCENT_SPEED, harmless), force=_BUMP)
 
 
 async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -> None:

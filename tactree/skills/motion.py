@@ -26,9 +26,7 @@ from tactree.core.quantities import (
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
-from tactree.skills.paths import plan_joints, refuse_many_points
-from tactree.skills.paths import plan_line as plan_line
-from tactree.skills.paths import where as where
+from tactree.skills.paths import plan_joints, plan_line, refuse_many_points, where
 
 SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""

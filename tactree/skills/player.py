@@ -18,7 +18,8 @@ from tactree.perception.strokes import Stroke
 from tactree.skills.correction import Correction
 from tactree.skills.grasping import close_gripper, open_gripper, refuse_grip
 from tactree.skills.model import UNAVAILABLE, background, tick
-from tactree.skills.motion import SPEED, Guard, at_rest, plan_line, where
+from tactree.skills.motion import SPEED, Guard, at_rest
+from tactree.skills.paths import plan_line, where
 from tactree.skills.playback_plan import Ticks, plan
 from tactree.skills.programme import BOOKMARKS, Bookmark
 

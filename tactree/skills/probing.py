@@ -24,7 +24,7 @@ from tactree.perception.surface.ball import Contact
 from tactree.perception.surface.model import Surface
 from tactree.skills.contact import refuse_over_limit
 from tactree.skills.model import background, skill
-from tactree.skills.motion import where
+from tactree.skills.paths import where
 from tactree.skills.touching import RAISE_TOP, Descent, touch, travel
 
 Touches = Annotated[int, Range(min=1, max=400)]

@@ -13,7 +13,7 @@ from tactree.perception.generalising import Leg, generalise, region_of, softened
 from tactree.perception.motion_model import Phase
 from tactree.perception.strokes import Stroke
 from tactree.skills.correction import moved
-from tactree.skills.motion import where
+from tactree.skills.paths import where
 from tactree.skills.playback_plan import entry, standing
 
 _NEAR_HALT = 0.02

@@ -12,7 +12,8 @@ from tactree.hal.camera import Camera
 from tactree.perception.hand_eye import View
 from tactree.perception.target import find_target
 from tactree.skills.model import background, tick
-from tactree.skills.motion import move_to, plan_line
+from tactree.skills.motion import move_to
+from tactree.skills.paths import plan_line
 
 TILT, _ROLL = radians(15), radians(20)
 """Each way across the line of sight, and about it."""

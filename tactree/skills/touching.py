@@ -14,7 +14,8 @@ from tactree.hal.device import TICK
 from tactree.perception.surface.ball import Contact, read_contact
 from tactree.skills.contact import wrench_at_rest
 from tactree.skills.model import tick
-from tactree.skills.motion import move_to, where
+from tactree.skills.motion import move_to
+from tactree.skills.paths import where
 
 _GENTLY = 0.3
 """m/s², at which a tool's inertia passes for no contact."""

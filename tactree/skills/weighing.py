@@ -11,7 +11,8 @@ from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.hal.loads import Payload
 from tactree.perception.payload import PayloadFit, fit_payload, weight_of
-from tactree.skills.motion import move_to, plan_line
+from tactree.skills.motion import move_to
+from tactree.skills.paths import plan_line
 from tactree.skills.waiting import tick
 
 TILT = radians(25)

@@ -15,7 +15,8 @@ from tactree.hal.device import TICK
 from tactree.perception.surface.model import Surface
 from tactree.skills.contact import refuse_over_limit
 from tactree.skills.model import background, skill, tick
-from tactree.skills.motion import Guard, where
+from tactree.skills.motion import Guard
+from tactree.skills.paths import where
 from tactree.skills.probing import load_scipy, refuse_off_surface, rise_to, upright
 from tactree.skills.touching import Descent, descend, leave, travel
 

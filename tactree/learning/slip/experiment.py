@@ -20,7 +20,7 @@ from tactree.hal.sim.pad import Skin
 from tactree.hal.sim.simulated import SimulatedRobot
 from tactree.hal.touch import Fingertips
 from tactree.skills.grip_law import LIGHTEST, PinchLaw
-from tactree.skills.motion import plan_line
+from tactree.skills.paths import plan_line
 
 SLIPPING = 0.98
 """The share of its friction from which a pad slips as a whole."""

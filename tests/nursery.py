@@ -25,9 +25,9 @@ class Nursery(Worker):
 
     def fork(self, fds):
         """Start a worker that has the descriptors under the same numbers. The first is its line."""
-        self._connection.send(fds)
+        self.connection.send(fds)
         for fd in fds:
-            send_handle(self._connection, fd, self.process.pid)
+            send_handle(self.connection, fd, self.process.pid)
         return Fork(self._receive())
 
 

@@ -1,4 +1,4 @@
-"""A process that serves one device, so that nothing in the tree's process can hold it up."""
+"""A process of its own for a device, so that nothing in the tree's holds it up; or for trials."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _START = 120.0
 _GOODBYE = 3.0
 """s that a worker has to end by itself."""
 _PR_SET_PDEATHSIG = 1
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Worker:
@@ -38,17 +38,17 @@ class Worker:
         ours, theirs = socket.socketpair()
         with theirs:
             self.process = self._launch(theirs.fileno(), fds)
-        self._connection = Connection(ours.detach())
-        self._connection.send((serve, arguments))
+        self.connection = Connection(ours.detach())
+        self.connection.send((serve, arguments))
         self._end: Abort | None = None
 
     def fileno(self) -> int:
         """Turns readable when there is something for `check` to raise."""
-        return self._connection.fileno()
+        return self.connection.fileno()
 
     def wait_until_ready(self) -> Any:
         """Returns what the worker gave to `line.ready`."""
-        if not self._connection.poll(_START):
+        if not self.connection.poll(_START):
             raise Abort("device_lost", f"{self.name} did not start within {_START:.0f} s")
         return self._receive()
 
@@ -58,7 +58,7 @@ class Worker:
             self._receive()
 
     def close(self) -> None:
-        self._connection.close()
+        self.connection.close()
         try:
             self.process.wait(_GOODBYE)
         except subprocess.TimeoutExpired:
@@ -71,14 +71,14 @@ class Worker:
             pass_fds=[line, *fds],
             stdin=subprocess.DEVNULL,
             stdout=2,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,
         )
 
     def _receive(self) -> Any:
         if self._end is None:
             try:
-                message = self._connection.recv()
+                message = self.connection.recv()
             except (EOFError, ConnectionError):
                 message = Abort("driver_died", f"the driver process of {self.name} has died")
             if not isinstance(message, Abort):
@@ -105,7 +105,8 @@ class Line:
     @staticmethod
     def die_with_tree(at_once: bool) -> None:
         """Have the kernel kill this process when the tree's dies, even inside a blocking call."""
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL if at_once else 0)
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL if at_once else 0)
 
 
 def work(fd: int) -> None:

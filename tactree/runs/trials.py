@@ -1,43 +1,41 @@
-"""Many trials, spread over the machine's cores.
+"""Many trials, spread over the machine's cores or a cluster's.
 
 A trial depends on its seed and settings alone, so neither the number of workers nor their order
-shows in the results. A worker reads the tree for itself, which also imports the user's skills.
+shows in the results.
 """
 
 import dataclasses
 import math
-import os
 import resource
-import signal
 import sys
-import uuid
-import warnings
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from functools import cache, lru_cache, partial
-from multiprocessing import resource_tracker
-from typing import NamedTuple
-
-import joblib
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple, Self
 
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort, InputError
+from tactree.core.problems import mistake
 from tactree.runs.backends import open_robot
 from tactree.runs.evaluation import Evaluation
+from tactree.runs.hardware import is_hardware
 from tactree.runs.mocks import Mock
 from tactree.runs.result import Result
 from tactree.runs.run import Run
 from tactree.runs.stopwatch import Stopwatch
 from tactree.runs.turns import Turns
+from tactree.runs.workers.pool import Pool
 from tactree.trees.plan import Tree
 
 BATCH = 8
-"""The most trials that a worker is sent at once. More would leave cores idle at the end."""
-_VARIANTS = 4
-"""How many trees with settings of their own a worker keeps."""
+"""The most trials that a worker is sent at once. The last batches shrink to single trials."""
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_WARM: set[str] = set()
+"""The back ends that this process has opened before."""
 
 Reload = Callable[[Mapping[str, str]], Tree]
+Settings = tuple[tuple[str, str], ...]
 
 
 class Terms(NamedTuple):
@@ -49,7 +47,7 @@ class Terms(NamedTuple):
 
 class Trial(NamedTuple):
     seed: int
-    settings: tuple[tuple[str, str], ...] = ()
+    settings: Settings = ()
     """Names and texts, as `--set` takes them, over those that the tree was loaded with."""
 
 
@@ -62,61 +60,59 @@ class Batch(NamedTuple):
 
 
 class Workers:
-    """The one way in which simulated trials reach the cores. They stay up between two `run`s.
+    """Runs simulated trials. Its workers stay up between two `run`s, until it is closed.
 
     Args:
         tree: What to run.
-        reload: Gives the same tree in another process, or with a trial's settings.
-        jobs: How many workers; by default, one for each core. A single one is this process.
+        reload: Gives the same tree with a trial's settings.
+        jobs: How many workers; by default, one for each core. A single local one is this process.
         terms: The same for each trial.
+        cluster: The address of a Ray cluster to run them on, instead of this machine.
     """
 
-    def __init__(self, tree: Tree, reload: Reload, jobs: int | None, terms: Terms) -> None:
-        self._tree, self._reload, self._terms = tree, reload, terms
-        self._jobs = jobs or joblib.cpu_count()
-        # joblib reuses workers that began alike, but the user's skills may have changed since.
-        self._start = reload, os.getcwd(), uuid.uuid4()
+    def __init__(
+        self, tree: Tree, reload: Reload, jobs: int | None, terms: Terms, cluster: str | None = None
+    ) -> None:
+        if cluster is not None and is_hardware(tree.cell):
+            cause = f"the cell {tree.cell.name} is a real robot, and a cluster only simulates"
+            raise mistake(tree.cell.place, f"{cause}; leave out --cluster, or give another --cell")
+        self._reload, self._plain = reload, _Bench(tree, terms)
+        self._pool = Pool(jobs, cluster)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pool.close()
 
     def run(self, trials: Sequence[Trial]) -> Generator[Batch, None, None]:
-        """Batches of results, as they come in. Closing the generator early stops the workers."""
-        jobs = min(self._jobs, len(trials))
-        if jobs <= 1:
-            bench = _Bench(self._tree, self._reload)
-            for trial in trials:
-                yield bench.run([trial], self._terms)
-            return
+        """Batches of results, as they come in. Closing the generator early stops the trials."""
+        with closing(self._pool.run(self._calls(trials))) as answers:
+            yield from (batch for _, batch in answers)
 
-        size = min(BATCH, math.ceil(len(trials) / (4 * jobs)))
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
-            workers = joblib.Parallel(
-                jobs,
-                return_as="generator_unordered",
-                batch_size=1,
-                initializer=_start_worker,
-                initargs=self._start,
-                idle_worker_timeout=30,
-            )
-        tasks = (
-            joblib.delayed(_work)(trials[start : start + size], self._terms)
-            for start in range(0, len(trials), size)
-        )
-        with warnings.catch_warnings(), ExitStack() as running:
-            warnings.filterwarnings("ignore", module="joblib")  # It warns of tasks that it drops.
-            running.enter_context(workers)
-            with _ctrl_c_blocked():
-                batches = running.enter_context(closing(workers(tasks)))
-            yield from batches
+    def _calls(self, trials: Sequence[Trial]) -> Iterator[tuple["_Bench", list[int]]]:
+        seeds_by_settings, left = defaultdict(list), len(trials)
+        for trial in trials:
+            seeds_by_settings[trial.settings].append(trial.seed)
+        for settings, seeds in seeds_by_settings.items():
+            bench, start = self._bench(settings), 0
+            while start < len(seeds):
+                workers = self._pool.size
+                size = min(BATCH, math.ceil(left / (8 * workers))) if workers > 1 else 1
+                yield bench, (lot := seeds[start : start + size])
+                start, left = start + len(lot), left - len(lot)
 
-
-@contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
-    """A process started in here never hears Ctrl-C. Its parent does, and ends it."""
-    resource_tracker.ensure_running()  # Now, because starting it can unblock the signal.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    def _bench(self, settings: Settings) -> "_Bench":
+        if not settings:
+            return self._plain
+        try:
+            tree: Tree | InputError = self._reload(dict(settings))
+        except InputError as error:
+            tree = error
+        return dataclasses.replace(self._plain, tree=tree, settings=settings)
 
 
 def total(batches: Sequence[Batch]) -> Evaluation:
@@ -148,41 +144,25 @@ def measured(arriving: Iterable[Result]) -> Batch:
     return Batch(results, cpu.seconds, resident)
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
 class _Bench:
-    """Where one process runs its trials."""
+    """What a worker is sent: the tree as it was loaded, which no later edit can change."""
 
-    def __init__(self, tree: Tree, reload: Reload) -> None:
-        self._variant = lru_cache(_VARIANTS)(lambda given: reload(dict(given)) if given else tree)
-        # Import the back end and load its compiled code, without running any skill.
-        with open_robot(tree.cell, Dice(0)) as robot:
-            robot.step()
+    tree: Tree | InputError
+    terms: Terms
+    settings: Settings = ()
 
-    def run(self, trials: Sequence[Trial], terms: Terms) -> Batch:
-        return measured(self._result(trial, terms) for trial in trials)._replace(trials=trials)
+    def __call__(self, seeds: list[int]) -> Batch:
+        if isinstance(self.tree, Tree) and (cell := self.tree.cell).backend not in _WARM:
+            # Import the back end and load its compiled code, outside the measured time.
+            with open_robot(cell, Dice(0)) as robot:
+                robot.step()
+            _WARM.add(cell.backend)
+        trials = [Trial(seed, self.settings) for seed in seeds]
+        return measured(map(self._result, seeds))._replace(trials=trials)
 
-    def _result(self, trial: Trial, terms: Terms) -> Result:
-        try:
-            tree = self._variant(trial.settings)
-        except InputError as error:
-            return Result.unstarted(trial.seed, Abort("bad_settings", str(error)))
-        return Run(tree, trial.seed, time_limit=terms.time_limit, mocks=terms.mocks).finish()
-
-
-_reload: Reload
-"""In a worker: how to get the tree."""
-
-
-def _start_worker(reload: Reload, folder: str, _evaluation: uuid.UUID) -> None:
-    global _reload
-    _reload = reload
-    os.chdir(folder)
-
-
-@cache
-def _worker_bench() -> _Bench:
-    """Set up by the first batch, from where an error reaches the parent as itself."""
-    return _Bench(_reload({}), _reload)
-
-
-def _work(trials: Sequence[Trial], terms: Terms) -> Batch:
-    return _worker_bench().run(trials, terms)
+    def _result(self, seed: int) -> Result:
+        if isinstance(self.tree, InputError):
+            return Result.unstarted(seed, Abort("bad_settings", str(self.tree)))
+        limit, mocks = self.terms
+        return Run(self.tree, seed, time_limit=limit, mocks=mocks).finish()

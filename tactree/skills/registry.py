@@ -6,11 +6,12 @@ import importlib.util
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from tactree.core.errors import InputError, Place, Problem
 from tactree.skills.model import Skill
@@ -45,7 +46,6 @@ FAMILIES = (
 """The modules of `tactree.skills` that hold the shipped skills."""
 ENTRY_POINTS = "tactree.skills"
 
-_T = TypeVar("_T")
 Source: TypeAlias = str | Path | ModuleType | Skill[..., Any]
 """A Python file, a module or its name, or one skill."""
 
@@ -114,7 +114,8 @@ def _imported(name: str, load: Callable[[], object]) -> list[Skill[..., Any]]:
 def _import(source: str | Path) -> ModuleType:
     path = Path(source)
     if isinstance(source, str) and path.suffix != ".py" and len(path.parts) == 1:
-        return _with_folder(Path.cwd(), partial(importlib.import_module, source))
+        with searching(Path.cwd()):
+            return importlib.import_module(source)
     path = path.resolve()
     # A name of its own, so that a user's `skills.py` or `random.py` shadows no other module.
     name = f"_tactree_skills_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
@@ -123,15 +124,17 @@ def _import(source: str | Path) -> ModuleType:
         raise InputError(Problem(Place(str(source)), "there is no such .py file; check the path"))
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
-    _with_folder(path.parent, partial(exec, code, vars(module)))
+    with searching(path.parent):
+        exec(code, vars(module))
     return module
 
 
-def _with_folder(folder: Path, load: Callable[[], _T]) -> _T:
-    """Let what `load` imports lie in `folder`, behind everything that is installed."""
+@contextmanager
+def searching(folder: Path) -> Iterator[None]:
+    """Let what is imported in here lie in `folder`, behind everything that is installed."""
     sys.path.append(str(folder))
     try:
-        return load()
+        yield
     finally:
         sys.path.remove(str(folder))
 

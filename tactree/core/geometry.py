@@ -49,6 +49,9 @@ def rotation_about(turn: ArrayLike) -> Array:
     return np.array(rotations.exp(np.asarray(turn, dtype=float).tolist()))
 
 
+_IDENTITY = frozen(np.eye(4))
+
+
 class Pose:
     """A position and an orientation.
 
@@ -67,12 +70,13 @@ class Pose:
         quaternion: ArrayLike | None = None,
         rotation: ArrayLike | None = None,
     ) -> None:
-        if sum(given is not None for given in (rpy, quaternion, rotation)) > 1:
+        if (rpy is not None) + (quaternion is not None) + (rotation is not None) > 1:
             raise ValueError("a pose takes only one of rpy, quaternion and rotation")
-        matrix = np.eye(4)
-        matrix[:3, 3] = np.reshape(position, 3)
+        matrix = _IDENTITY.copy()
+        matrix[:3, 3] = np.asarray(position).reshape(3)
         if rpy is not None:
-            roll, pitch, yaw = map(rotation_about, np.diag(np.reshape(rpy, 3)))
+            x, y, z = np.asarray(rpy).reshape(3).tolist()
+            roll, pitch, yaw = map(rotation_about, ((x, 0, 0), (0, y, 0), (0, 0, z)))
             matrix[:3, :3] = yaw @ pitch @ roll
         elif quaternion is not None:
             matrix[:3, :3] = rotation_about(_turn_of(np.asarray(quaternion, dtype=float)))
@@ -127,8 +131,9 @@ class Pose:
     @property
     def quaternion(self) -> Array:
         """(w, x, y, z), with w ≥ 0."""
-        half = np.array(rotations.log(self.rotation.tolist())) / 2
-        return frozen((math.cos(norm(half)), *half * np.sinc(norm(half) / math.pi)))
+        half = [part / 2 for part in rotations.log(self.rotation.tolist())]
+        angle = math.hypot(*half)
+        return frozen((math.cos(angle), *(part * _sinc(angle / math.pi) for part in half)))
 
     def axis(self, name: str) -> Array:
         """This frame's own "x", "y" or "z" axis, in the parent's axes."""
@@ -238,6 +243,11 @@ def frame_along(z_axis: Array, position: Array) -> Pose:
     x_axis = cross(z_axis, np.eye(3)[abs(z_axis).argmin()])
     x_axis /= norm(x_axis)
     return Pose(position, rotation=np.column_stack((x_axis, cross(z_axis, x_axis), z_axis)))
+
+
+def _sinc(x: float) -> float:
+    """As `numpy.sinc`, which takes thirty times as long over one number."""
+    return math.sin(math.pi * x) / (math.pi * x) if x else 1.0
 
 
 def _turn_of(quaternion: Array) -> Array:

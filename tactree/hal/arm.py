@@ -36,12 +36,15 @@ _NO_WRENCH = frozen(np.zeros(6))
 class ArmState:
     """One instant of an arm, in base axes. It never changes; the next tick brings a new one."""
 
-    __slots__ = ("_row", "_rows")
+    __slots__ = ("_pose", "_row", "_rows", "_wrench")
 
     def __init__(self, rows: Array) -> None:
         """`rows` are the servo's read-only samples since the last tick, the newest last."""
         self._rows = rows
         self._row: Array = rows[-1]
+        # Each is made once, for the several skills that ask in one tick.
+        self._pose: Pose | None = None
+        self._wrench: Wrench | None = None
 
     @property
     def rows(self) -> Array:
@@ -63,11 +66,18 @@ class ArmState:
     @property
     def pose(self) -> Pose:
         """The tool's pose. Its z axis points out of the hand, and the fingers close along y."""
-        return Pose.from_matrix(self._row[sample.POSE : sample.TWIST].reshape(4, 4))
+        if self._pose is None:
+            self._pose = Pose.from_matrix(self._row[sample.POSE : sample.TWIST].reshape(4, 4))
+        return self._pose
 
     @property
     def position(self) -> Array:
         return self._row[sample.POSE + 3 : sample.POSE + 12 : 4]
+
+    @property
+    def twist(self) -> Array:
+        """The velocity, then the angular velocity."""
+        return self._row[sample.TWIST : sample.WRENCH]
 
     @property
     def velocity(self) -> Array:
@@ -80,7 +90,9 @@ class ArmState:
     @property
     def wrench(self) -> Wrench:
         """What the world applies to the tool, about the tool point: the mean over this tick."""
-        return Wrench.from_vector(self._row[sample.MEAN_WRENCH :], self.position)
+        if self._wrench is None:
+            self._wrench = Wrench.from_vector(self._row[sample.MEAN_WRENCH :], self.position)
+        return self._wrench
 
     @property
     def samples(self) -> list[ArmState]:

@@ -13,7 +13,9 @@ and the jolts of a tool that gropes its way count only if they pass the limit it
 from collections import deque
 from math import hypot, inf
 
-from tactree.core.geometry import Wrench, cross, frozen, norm
+import numpy as np
+
+from tactree.core.geometry import Wrench, frozen, norm
 from tactree.core.quantities import Array
 from tactree.hal.arm import ArmState, ArmView
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD
@@ -34,8 +36,8 @@ _GROPING = (0.002, 0.08)
 """m/s. Between these a tool is feeling its way, with too little energy to shift a part."""
 _TARING = 0.025
 """s. A real servo may take two ticks to hear of a tare."""
-_HAND_CENTRE = HAND_PAYLOAD.centre - (0, 0, HAND_LENGTH)
-"""In the tool's frame."""
+_HAND_X, _, _HAND_Z = (HAND_PAYLOAD.centre - (0, 0, HAND_LENGTH)).tolist()
+"""The hand's centre of mass in the tool's frame. It lies in the plane between the pads."""
 
 
 def whole_load(arm: ArmView) -> Wrench:
@@ -57,7 +59,7 @@ class GripLoad:
 
     def __init__(self, arm: ArmView, friction: float) -> None:
         self._arm, self._friction = arm, friction
-        self._last = arm.state
+        self._time, self._motion = arm.state.time, arm.state.twist
         self._strains: deque[float] = deque(maxlen=_BLOW_TICKS)
         self._speeds = deque([norm(arm.state.velocity)], maxlen=_BLOW_TICKS)
         self._zero, self._tared = arm.zero, -inf
@@ -67,33 +69,40 @@ class GripLoad:
 
     def gives_way(self, grip: float) -> bool:
         """Call this once a tick, with the force on each finger."""
-        state, load = self._arm.state, whole_load(self._arm)
-        force, torque = self._on_pads(state, load)
-        passed, self._last = state.time - self._last.time, state
-        if self._arm.zero is not self._zero:
-            self._zero, self._tared = self._arm.zero, state.time
-        if state.time - self._tared < _TARING:
+        arm, state = self._arm, self._arm.state
+        now, motion = state.time, state.twist
+        passed, change = now - self._time, motion - self._motion
+        self._time, self._motion = now, motion
+        if arm.zero is not self._zero:
+            self._zero, self._tared = arm.zero, now
+        if now - self._tared < _TARING:
             return False
-        self.shear, self.twist = hypot(force[0], force[2]), abs(torque[1])
+        self.shear, self.twist = self._on_pads(state, change, passed)
         bearable = 2 * self._friction * grip + _DOUBT
         self._strains.append(strain := hypot(self.shear, self.twist / _RUBBING_RADIUS) / bearable)
         if strain < _EASED:
             self._work = 0.0
         else:
-            power = load.force.dot(state.velocity) + load.torque.dot(state.angular_velocity)
-            self._work -= power * passed
+            self._work -= whole_load(arm).vector.dot(motion) * passed
         groping = _GROPING[0] < self._speeds[0] < _GROPING[1] and strain < 1
         self._speeds.append(norm(state.velocity))
+        if strain <= _NEAR:
+            return False
         blow = strain - min(self._strains) > _BLOW and not groping
-        return strain > _NEAR and (blow or abs(self._work) > bearable * _SLIDE)
+        return blow or abs(self._work) > bearable * _SLIDE
 
-    def _on_pads(self, state: ArmState, load: Wrench) -> tuple[Array, Array]:
-        """Force and torque in the tool's axes, less what it takes to speed up the hand itself."""
-        last, rotation = self._last, state.pose.rotation
-        force, torque = load.vector.reshape(2, 3) @ rotation
-        if passed := state.time - last.time:
-            spin = (state.angular_velocity - last.angular_velocity) @ rotation
-            change = (state.velocity - last.velocity) @ rotation + cross(spin, _HAND_CENTRE)
-            inertia = HAND_PAYLOAD.mass * change / passed
-            force, torque = force + inertia, torque + cross(_HAND_CENTRE, inertia)
-        return force, torque
+    def _on_pads(self, state: ArmState, change: Array, passed: float) -> tuple[float, float]:
+        """The shear and the twist, less what it takes to `change` the hand's own motion.
+
+        Only the tool's x-z plane counts, which leaves so few numbers that plain floats are quicker.
+        """
+        arm, rotation = self._arm, state.pose.rotation
+        in_base = np.concatenate((state.wrench.vector, change)).reshape(4, 3)
+        force, torque, speeding, spin = in_base.dot(rotation).tolist()
+        tare, up, weight = (arm.zero - arm.bias).tolist(), rotation[2].tolist(), arm.carried
+        hand = HAND_PAYLOAD.mass / passed if passed else 0.0
+        inertia_x = hand * (speeding[0] + spin[1] * _HAND_Z)
+        inertia_z = hand * (speeding[2] - spin[1] * _HAND_X)
+        x = force[0] + tare[0] - weight * up[0] + inertia_x
+        z = force[2] + tare[2] - weight * up[2] + inertia_z
+        return hypot(x, z), abs(torque[1] + tare[4] + _HAND_Z * inertia_x - _HAND_X * inertia_z)

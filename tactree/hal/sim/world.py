@@ -1,7 +1,7 @@
 """The simulator's truth. Only the judge, the labelling of training data and films look here."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, product
 from typing import Protocol
 
@@ -262,6 +262,7 @@ def _add_closeup(spec: mujoco.MjSpec, limb: Limb) -> None:
     spec.body(f"{limb.name}/hand").add_camera(name="closeup", mode=tracking, **placement(view))
 
 
+@cache
 def _looking(target: tuple[float, ...], offset: tuple[float, ...]) -> Pose:
     """An upright camera's pose. In MuJoCo it looks along its own -z."""
     right = np.cross((0, 0, 1), offset)

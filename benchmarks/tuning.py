@@ -13,9 +13,10 @@ from statistics import fmean
 import numpy as np
 
 import tactree
-from tactree.learning.tuning.journal import open_journal
 from tactree.learning.tuning.tuner import Recipe, Tuner
 from tactree.runs.comparison import Summary
+from tactree.runs.journal import open_journal
+from tactree.runs.runner import Runner
 from tactree.runs.trials import Trial
 
 START = Path(__file__).with_name("assemble_by_hand.yaml")
@@ -57,7 +58,7 @@ def row(name: str, start, outcomes) -> str:
 def main(folder: Path, count: int = 1000) -> None:
     folder.mkdir(exist_ok=True)
     task, spent = tactree.load("assemble", values=START), []
-    with open_journal(folder / "trials.jsonl", task) as journal:
+    with open_journal(folder / "trials.jsonl", Runner(task)) as journal:
 
         def scored(settings=(), count=count):
             return journal.outcomes([Trial(FIRST_SEED + n, settings) for n in range(count)])

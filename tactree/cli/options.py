@@ -96,6 +96,23 @@ Reset = Annotated[
         help="On hardware, puts the cell back between trials. By default, you are asked to.",
     ),
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="J", help="Workers. By default, one a core."),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Run on this Ray cluster, as in HOST:PORT."),
+]
+ResumeTrials = Annotated[
+    Path | None,
+    typer.Option(
+        "--resume",
+        metavar="DIR",
+        help="Keep the trials in this folder, from the same command, and run only the rest.",
+    ),
+]
+MOST_TRIALS = 10_000_000
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 

@@ -14,6 +14,7 @@ import typer
 from tactree.cli import options
 from tactree.cli.learn.training import patterns_in
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+from tactree.cli.trial_progress import noting_stop, trial_bar
 
 if TYPE_CHECKING:
     from tactree.learning.tuning.space import Space
@@ -84,10 +85,8 @@ def command(
     seed: Annotated[
         int, typer.Option(min=0, metavar="N", help="Chooses the search's draws and its trials.")
     ] = 0,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="J", help="Workers. By default, one a core."),
-    ] = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     cell: options.Cell = None,
     settings: options.Settings = None,
     values: options.Values = None,
@@ -96,50 +95,48 @@ def command(
     json: options.Json = False,
 ) -> Exit:
     """Search in simulation for better values of the inputs that have a min and a max."""
-    from concurrent.futures import BrokenExecutor
-
     from tactree.cli.run import load_task
     from tactree.core.files import claim, write_whole
-    from tactree.learning.tuning.journal import open_journal
     from tactree.learning.tuning.tuner import Recipe, Tuner
-    from tactree.runs.interrupts import Terminated, unwinding_on_sigterm
+    from tactree.runs.interrupts import unwinding_on_sigterm
+    from tactree.runs.journal import open_journal
+    from tactree.runs.runner import Runner
 
     if not 0.01 <= kl <= 5:
         raise typer.BadParameter(f"write a bound from 0.01 to 5; got {kl}", param_hint="--kl")
     trade = _trade(success, time, force, max_force, max_loss)
     limit = options.parse_time_limit(time_limit)
     recipe = Recipe(trade, patterns_in(only), options.parse_across(across), trials, check, kl, seed)
-    try:
-        with stdout_reserved(json), unwinding_on_sigterm():
-            task = load_task(tree, cell, settings, values, skills, None, None)
-            tuner, out = Tuner(task, recipe), out or Path(f"{task.name}.values.yaml")
-            claim(out)
-            unfinished = out.with_name(f"{out.name}.journal")
-            with open_journal(unfinished, task, jobs, limit) as journal:
-                if task.cell.goal is None:
-                    unjudged = "has no goal, so a success is only the tree's own word"
-                    say(f"The cell {task.cell.name} {unjudged}", colour="yellow", error=True)
-                if journal.resumed:
-                    say(f"Resuming, with {count(journal.resumed, 'trial')} done", error=True)
-                with _progress(trials + 2 * check) as (advance, report):
-                    verdict = tuner.run(journal, advance, report)
-                if verdict.objection is None:
-                    claim(out)
-                    write_whole(out, verdict.values_file(task, recipe.across).encode())
-                unfinished.unlink(missing_ok=True)
-    except (KeyboardInterrupt, BrokenExecutor) as stop:
-        by_hand = not isinstance(stop, Terminated | BrokenExecutor)
-        cause = "A worker crashed" if isinstance(stop, BrokenExecutor) else "Interrupted"
-        say(f"{cause}; repeat the command to resume", colour="red", error=True)
+    with stdout_reserved(json), unwinding_on_sigterm(), noting_stop() as ending:
+        task = load_task(tree, cell, settings, values, skills, None, None)
+        tuner, out = Tuner(task, recipe), out or Path(f"{task.name}.values.yaml")
+        claim(out)
+        unfinished = out.with_name(f"{out.name}.journal")
+        with open_journal(unfinished, Runner(task, jobs, cluster, limit)) as journal:
+            if task.cell.goal is None:
+                unjudged = "has no goal, so a success is only the tree's own word"
+                say(f"The cell {task.cell.name} {unjudged}", colour="yellow", error=True)
+            if journal.resumed:
+                say(f"Resuming, with {count(journal.resumed, 'trial')} done", error=True)
+            with _progress(trials + 2 * check) as (advance, report):
+                verdict = tuner.run(journal, advance, report)
+            if verdict.objection is None:
+                claim(out)
+                write_whole(out, verdict.values_file(task, recipe.across).encode())
+            unfinished.unlink(missing_ok=True)
+    if stopped := ending.stopped:
+        say(f"Stopped: {stopped.message}", colour="red", error=True)
+        say("Repeat the command to resume", error=True)
         if json:
-            print_json({"status": "interrupted" if by_hand else "aborted"})
-        return Exit.INTERRUPTED if by_hand else Exit.ABORTED
+            status = "interrupted" if ending.status is Exit.INTERRUPTED else "aborted"
+            print_json({"status": status, "reason": stopped.reason, "message": stopped.message})
+        return ending.status
 
     saved = None if verdict.objection else str(out)
     if json:
         costs = {"resumed": journal.resumed, "cpu_seconds": journal.cpu_seconds}
-        ending = {"status": "tuned" if saved else "no_better", "file": saved}
-        print_json({**ending, **verdict.to_json(), **costs, **task.to_json()})
+        outcome = {"status": "tuned" if saved else "no_better", "file": saved}
+        print_json({**outcome, **verdict.to_json(), **costs, **task.to_json()})
     else:
         _summarise(tuner.space, verdict)
         if saved:
@@ -166,24 +163,9 @@ def _progress(
     trials: int,
 ) -> Iterator[tuple[Callable[[int], None], Callable[[Mapping[str, float]], None]]]:
     """A line for each round on standard error, over a bar if that is a terminal."""
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True, highlight=False)
-    bar = progress.Progress(
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("trials"),
-        progress.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        disable=not console.is_terminal,
-    )
-    row = bar.add_task("", total=trials)
-    console.print(_HEADER)
-    with bar:
-        yield lambda done: bar.advance(row, done), lambda at: console.print(_ROW.format_map(at))
+    with trial_bar(trials) as bar:
+        bar.print(_HEADER)
+        yield bar.advance, lambda scores: bar.print(_ROW.format_map(scores))
 
 
 def _summarise(space: Space, verdict: Verdict) -> None:

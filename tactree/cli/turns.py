@@ -1,12 +1,14 @@
 """The terminal's side of trials on a real robot, for any command that runs several."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
 
-from tactree.cli.confirmation import ask, has_keyboard
+from tactree.cli.confirmation import ask, confirm_motion, has_keyboard
 from tactree.cli.output import say
+from tactree.cli.spool import spooled
 from tactree.core.errors import Abort
 from tactree.runs.hardware import is_hardware
 from tactree.runs.task import Task, load
@@ -44,17 +46,34 @@ def _ask_for_reset() -> None:
             raise Abort("stopped", "stopped between two trials")
 
 
-@contextmanager
-def progress(
-    trials: int, batches: list[Batch], *, shown: bool
-) -> Iterator[Callable[[Batch], None]]:
-    """A function that adds to `batches`, and says how each trial went."""
+def confirm_trials(task: Task, reset: object, what: str, *, yes: bool, resuming: bool) -> None:
+    """As `confirm_motion`, for the task and what `choose_reset` gave."""
+    if resuming and is_hardware(task.cell):
+        _confirm_put_back()
+    frames = {*task.tree.frames, *(reset.tree.frames if isinstance(reset, Task) else ())}
+    confirm_motion(task.cell, what, yes=yes, frames=frames)
 
-    def collect(batch: Batch) -> None:
-        batches.append(batch)
+
+def _confirm_put_back() -> None:
+    """Nobody knows how the cell was left, so neither `--yes` nor a reset tree may answer this."""
+    cause = "the real cell is as the interruption left it"
+    if not has_keyboard():
+        cure = "resume in a terminal, once somebody has put it back"
+        raise typer.BadParameter(f"{cause}; {cure}", param_hint="--resume")
+    if ask("Is the cell back as a trial begins, with nothing stuck? [y/N]") not in ("y", "yes"):
+        raise typer.BadParameter(f"{cause}; put it back first", param_hint="--resume")
+
+
+@contextmanager
+def progress(trials: int, done: int, *, shown: bool) -> Iterator[Callable[[Batch], None]]:
+    """A function that says how each trial went."""
+    numbers = itertools.count(done + 1)
+
+    def tell(batch: Batch) -> None:
         for result in batch.results if shown else ():
             outcome = result.status + (f": {result.reason}" if result.reason else "")
             figures = f"{result.seconds:.2f} s, peak force {result.peak_force:.1f} N"
-            say(f"Trial {len(batches)} of {trials}: {outcome} ({figures})", error=True)
+            say(f"Trial {next(numbers)} of {trials}: {outcome} ({figures})", error=True)
 
-    yield collect
+    with spooled():
+        yield tell

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,13 +46,14 @@ def write_whole(path: Path, content: bytes, option: str = "--out") -> None:
         raise unwritable(path, error, option) from None
 
 
-def replace_content(path: Path, content: bytes) -> None:
+def replace_content(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Whatever interrupts this, `path` holds either what it held before or all of `content`.
 
     A file keeps its permissions, and a link stays a link. Raises `OSError`.
     """
+    pieces = [content] if isinstance(content, bytes) else content
     if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
-        path.write_bytes(content)
+        path.write_bytes(b"".join(pieces))
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".tactree-{os.urandom(6).hex()}")
@@ -59,7 +61,7 @@ def replace_content(path: Path, content: bytes) -> None:
         with draft.open("xb") as file:
             with suppress(OSError):  # It may be new, or its file system may know no permissions.
                 shutil.copymode(target, draft)
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, median, stdev
 from typing import Any, NamedTuple, Self
 
-from scipy.special import bdtr, stdtrit
+from scipy.special import bdtr, ndtri, stdtrit
 
 from tactree.runs.evaluation import wilson_interval
 from tactree.runs.result import Result, jsonable
@@ -92,6 +92,17 @@ class Comparison:
         """McNemar's exact test: the chance of so uneven a split, were the rates the same."""
         gained, lost = len(self.gained), len(self.lost)
         return min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)
+
+    def trials_to_show(self, change: float) -> int:
+        """Pairs with which McNemar's test finds this change in the rate four times in five.
+
+        Connor's formula, with a correction for continuity. It takes the share of seeds that
+        differ to stay as it is.
+        """
+        size = abs(change)
+        share = max((len(self.gained) + len(self.lost)) / len(self.before), size)
+        root = ndtri(0.975) * math.sqrt(share) + ndtri(0.8) * math.sqrt(share - size**2)
+        return math.ceil((float(root) / size) ** 2 + 1 / size)
 
     def change(self, measure: Callable[[Outcome], float]) -> Change:
         """In the mean of a measure, with Student's interval."""

@@ -2,8 +2,11 @@
 
 import math
 import statistics
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 from tactree.core.errors import Abort, Place
@@ -46,18 +49,56 @@ class FaultCount:
     fired: int
 
 
+class _Tally:
+    """One pass over results, which may be too many to hold at once."""
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        self.successes = self.false_successes = 0
+        self.peak_force, self.understated, self.judged = 0.0, False, False
+        self.seconds = array("d")
+        self.metrics: dict[str, array[float]] = defaultdict(partial(array, "d"))
+        self.failures: dict[tuple[str | None, Place | None, str], tuple[str, list[int]]] = {}
+        self.fired: Counter[tuple[int, str, Place]] = Counter()
+        for result in results:
+            self._add(result)
+
+    def _add(self, result: Result) -> None:
+        self.successes += result.succeeded
+        self.false_successes += result.false_success
+        self.peak_force = max(self.peak_force, result.peak_force)
+        self.understated |= result.peak_force_understated
+        self.judged |= result.goal_met is not None
+        self.seconds.append(result.seconds)
+        for name, value in result.metrics.items():
+            if not math.isnan(value):
+                self.metrics[name].append(value)
+        if not result.succeeded:
+            kind = result.node, result.place, result.reason or GOAL_NOT_MET
+            message = result.message or "; ".join(result.unmet)
+            self.failures.setdefault(kind, (message, []))[1].append(result.seed)
+        for number, (fault, place, time) in enumerate(result.faults):
+            self.fired[number, fault, place] += time is not None
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """The trials of one tree on one cell."""
 
-    results: tuple[Result, ...]
-    """In the order of their seeds. They keep no events: run a seed again for those."""
+    results: Sequence[Result]
+    """In the order of their seeds. They keep no events: run a seed again for those.
+
+    Those of an evaluation with a folder are read from there when they are asked for.
+    """
     cpu_seconds: float
     """Over all workers. Resetting the cell counts; imports and loading compiled code do not."""
     peak_memory: int
     """Bytes that the largest worker had resident."""
     stopped: Abort | None = None
-    """What cut short an evaluation on hardware."""
+    """What cut it short."""
+
+    @cached_property
+    def _tally(self) -> _Tally:
+        return _Tally(self.results)
 
     @property
     def trials(self) -> int:
@@ -66,12 +107,17 @@ class Evaluation:
     @property
     def successes(self) -> int:
         """Trials in which the tree succeeded and the judge agrees."""
-        return sum(result.succeeded for result in self.results)
+        return self._tally.successes
 
     @property
     def false_successes(self) -> int:
         """Trials in which the tree succeeded and the judge disagrees."""
-        return sum(result.false_success for result in self.results)
+        return self._tally.false_successes
+
+    @property
+    def judged(self) -> bool:
+        """If not, a success is only the tree's own word."""
+        return self._tally.judged
 
     @property
     def rate(self) -> float:
@@ -83,53 +129,40 @@ class Evaluation:
 
     @property
     def median_seconds(self) -> float:
-        return statistics.median([result.seconds for result in self.results] or [math.nan])
+        return statistics.median(self._tally.seconds or [math.nan])
 
     @property
     def sim_seconds(self) -> float:
-        return math.fsum(result.seconds for result in self.results)
+        return math.fsum(self._tally.seconds)
 
     @property
     def peak_force(self) -> float:
         """The highest in any trial."""
-        return max((result.peak_force for result in self.results), default=0.0)
+        return self._tally.peak_force
+
+    @property
+    def peak_force_understated(self) -> bool:
+        """Whether a real reflex tripped in any trial."""
+        return self._tally.understated
 
     @property
     def metrics(self) -> dict[str, float]:
         """The median of each of the judge's measures."""
-        measured = defaultdict(list)
-        for result in self.results:
-            for name, value in result.metrics.items():
-                if not math.isnan(value):
-                    measured[name].append(value)
-        return {name: statistics.median(values) for name, values in measured.items()}
+        return {name: statistics.median(values) for name, values in self._tally.metrics.items()}
 
     @property
     def failures(self) -> tuple[FailureGroup, ...]:
         """Every trial that is not a success, the commonest kind first."""
-        groups = defaultdict(list)
-        for result in self.results:
-            if not result.succeeded:
-                groups[result.node, result.place, result.reason or GOAL_NOT_MET].append(result)
-        failures = [
-            FailureGroup(
-                node=node,
-                reason=reason,
-                count=len(results),
-                seeds=tuple(result.seed for result in results),
-                place=place,
-                message=results[0].message or "; ".join(results[0].unmet),
-            )
-            for (node, place, reason), results in groups.items()
+        groups = [
+            FailureGroup(node, reason, len(seeds), tuple(seeds), place, message)
+            for (node, place, reason), (message, seeds) in self._tally.failures.items()
         ]
-        return tuple(sorted(failures, key=lambda group: -group.count))
+        return tuple(sorted(groups, key=lambda group: -group.count))
 
     @property
     def faults(self) -> tuple[FaultCount, ...]:
-        return tuple(
-            FaultCount(each[0].fault, each[0].place, sum(one.time is not None for one in each))
-            for each in zip(*(result.faults for result in self.results), strict=False)
-        )
+        counts = self._tally.fired.items()
+        return tuple(FaultCount(fault, place, fired) for (_, fault, place), fired in counts)
 
     def to_json(self) -> dict[str, Any]:
         """The summary, without the single trials."""
@@ -140,6 +173,7 @@ _SUMMARY = (
     "trials",
     "successes",
     "false_successes",
+    "judged",
     "rate",
     "interval",
     "median_seconds",

@@ -14,7 +14,7 @@ from tactree.core.files import replace_content, try_folder
 from tactree.core.problems import mistake, printable
 
 RUNS = Path("runs")
-_CLAIM = ".running"
+CLAIM = ".running"
 """Marks a folder as taken before there is a result in it, against a second run at the same time."""
 
 
@@ -30,7 +30,7 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
         try_folder(folder)
         if any(folder.iterdir()):
             raise FileExistsError
-        (folder / _CLAIM).touch(exist_ok=False)
+        (folder / CLAIM).touch(exist_ok=False)
     except OSError as error:
         taken = isinstance(error, FileExistsError)
         cause = "this is already in use" if taken else f"cannot write here ({error.strerror})"
@@ -39,7 +39,7 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        (folder / _CLAIM).unlink(missing_ok=True)
+        (folder / CLAIM).unlink(missing_ok=True)
         if not existed:
             with suppress(OSError):
                 folder.rmdir()
@@ -59,10 +59,10 @@ def warn_unsaved(path: Path, error: OSError) -> None:
 
 
 def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    _save(path, "".join(json.dumps(each, allow_nan=False) + "\n" for each in records).encode())
+    _save(path, (json.dumps(each, allow_nan=False).encode() + b"\n" for each in records))
 
 
-def _save(path: Path, content: bytes) -> None:
+def _save(path: Path, content: bytes | Iterable[bytes]) -> None:
     try:
         replace_content(path, content)
     except OSError as error:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,6 @@ from tactree.runs.result import Result, jsonable
 from tactree.runs.resuming import ProgressFile, Resumption
 from tactree.runs.run import Observer, Run
 from tactree.runs.scripted_operator import with_script
-from tactree.runs.turns import Turns
 from tactree.skills.model import Skill
 from tactree.skills.registry import Source, load_skills
 from tactree.trees.loading import load_tree
@@ -121,66 +119,45 @@ class Task:
         *,
         seed: int = 0,
         jobs: int | None = None,
+        cluster: str | None = None,
         time_limit: float | None = None,
-        progress: Callable[[Batch], object] | None = None,
+        out: str | Path | None = None,
+        resume: str | Path | None = None,
+        progress: Callable[[Batch], object] = lambda batch: None,
         hardware: bool = False,
         reset: Task | Callable[[], object] | None = None,
-        records: Path | None = None,
         observers: Iterable[Observer] = (),
     ) -> Evaluation:
         """Run `n` trials, on the seeds from `seed` up.
 
         Args:
             jobs: How many processes share the work. By default, one for each core.
+            cluster: The address of a Ray cluster to run them on.
             time_limit: For each trial, in seconds on the robot's clock.
+            out: A new or empty folder. Each trial is saved there as it ends, and not held in
+                memory. On hardware it is also recorded, as `trial-SEED`.
+            resume: The folder of an earlier evaluation of this task, whose trials are kept.
             progress: Is given each batch of results as it comes in.
             reset: On hardware, what puts the cell back between two trials: a tree, or a function.
                 There, trials take turns, and the first mishap leaves the evaluation `stopped`.
-            records: On hardware, a folder in which to record each trial, as `trial-SEED`.
             observers: On hardware, what follows each trial and each reset.
         """
-        from tactree.runs.trials import Terms, Trial, Workers, run_in_turn, total
+        from tactree.runs.runner import Runner
+        from tactree.runs.sitting import evaluate_in_folder, evaluate_in_memory
 
         if n < 1 or (jobs is not None and jobs < 1):
             raise ValueError(f"n and jobs must be at least 1; got n={n} and jobs={jobs}")
         if self.resumption:
             raise ValueError("a resumed task serves one run; load it without resume")
+        runner = Runner(self, jobs, cluster, time_limit, reset=reset, observers=observers)
         require_consent(self.cell, hardware)
-        batches, turns, seeds = [], None, range(seed, seed + n)
-        if not is_hardware(self.cell):
-            workers = Workers(self.tree, self.reload, jobs, Terms(time_limit, self.mocks))
-            arriving = workers.run([Trial(each) for each in seeds])
-        elif jobs not in (None, 1) or (reset is None and n > 1):
+        if is_hardware(self.cell) and (jobs not in (None, 1) or (reset is None and n > 1)):
             raise ValueError("trials on a real robot take turns; give reset, and leave jobs out")
-        else:
-            terms = time_limit, records, tuple(observers)
-            if isinstance(reset, Task):
-                numbers = iter(seeds[1:])
-                put_back = reset._on_hardware("reset", *terms)
-                reset = lambda: put_back(next(numbers))  # noqa: E731
-            turns = Turns(reset or (lambda: None))
-            arriving = run_in_turn(self._on_hardware("trial", *terms), seeds, turns)
-        with closing(arriving):
-            for batch in arriving:
-                batches.append(batch)
-                if progress:
-                    progress(batch)
-        return replace(total(batches), stopped=turns.stopped if turns else None)
-
-    def _on_hardware(
-        self,
-        kind: str,
-        time_limit: float | None,
-        records: Path | None,
-        observers: Iterable[Observer],
-    ) -> Callable[[int], Result]:
-        def run(seed: int) -> Result:
-            out = records and records / f"{kind}-{seed}"
-            return self.run(
-                seed, time_limit=time_limit, observers=observers, out=out, hardware=True
-            )
-
-        return run
+        seeds = range(seed, seed + n)
+        if out is None and resume is None:
+            return evaluate_in_memory(runner, seeds, progress)
+        folders = (None if given is None else Path(given) for given in (out, resume))
+        return evaluate_in_folder(runner, seeds, progress, *folders)
 
     def to_json(self) -> dict[str, Any]:
         """What was run: the tree, the cell and their inputs, as `--set` names them."""

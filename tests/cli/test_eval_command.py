@@ -54,4 +54,4 @@ def test_a_worker_that_dies_aborts_the_evaluation_with_a_message(tactree, write)
     write(s_py=SKILLS.replace("return next(calls) % 4 != 1", "import os; os._exit(9)"))
     done = tactree("eval t.yaml --skills s.py -n 4 --jobs 2 --json")
     assert (done.status, done.json["complete"], done.json["trials"]) == (3, False, 0)
-    assert "A worker crashed" in done.err
+    assert done.json["stopped"]["reason"] == "worker_crashed"

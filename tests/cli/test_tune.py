@@ -66,7 +66,7 @@ def test_it_resumes_to_the_same_end_without_repeating_a_trial(tactree, write):
     write(t_yaml=TREE + "  - counted\n")
     line = f"{TUNE} --skills s.py --set needed=0s --json"
     stopped = tactree(line)
-    assert (stopped.status, stopped.json) == (130, {"status": "interrupted"})
+    assert (stopped.status, stopped.json["status"]) == (130, "interrupted")
     journal = Path("t.values.yaml.journal")
     assert "began with other settings" in tactree(f"{line} --set dwell=0.4s").err
     write(s_py=SKILLS + "\n")

@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 
 import tactree
-from tactree.core.errors import InputError
-from tactree.learning.tuning.journal import open_journal
+from tactree.core.errors import Abort, InputError
 from tactree.learning.tuning.search import SETTLING, Search
 from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.tuner import Recipe, Tuner
 from tactree.learning.tuning.verdict import Verdict
 from tactree.runs.comparison import Comparison, Outcome
+from tactree.runs.journal import open_journal
+from tactree.runs.runner import Runner
 from tactree.runs.trials import Trial
 
 TREE = """
@@ -60,7 +61,7 @@ def test_values_that_often_need_a_retry_are_avoided_though_they_never_fail():
 
 
 def test_an_input_without_effect_is_left_as_it_was(task, tmp_path):
-    with open_journal(tmp_path / "journal", task, jobs=1) as journal:
+    with open_journal(tmp_path / "journal", Runner(task, jobs=1)) as journal:
         verdict = Tuner(task, Recipe(trials=100, check=20)).run(journal)
     assert verdict.winner.keys() <= {"t"}
 
@@ -95,11 +96,11 @@ def test_only_a_sure_and_safe_gain_is_recommended():
 
 def test_workers_give_each_trial_its_own_settings(task, tmp_path):
     trials = [Trial(0, (("t", f"{ms} ms"),)) for ms in (90, 30, 60, 5000)]
-    with open_journal(tmp_path / "journal", task, jobs=2) as journal:
+    with open_journal(tmp_path / "journal", Runner(task, jobs=2)) as journal:
         outcomes = journal.outcomes(trials)
         with (
-            pytest.raises(InputError, match="another tuning"),
-            open_journal(tmp_path / "journal", task),
+            pytest.raises(InputError, match="another process"),
+            open_journal(tmp_path / "journal", Runner(task)),
         ):
             pass
     assert [each.seconds for each in outcomes] == pytest.approx([0.09, 0.03, 0.06, 0])
@@ -107,7 +108,7 @@ def test_workers_give_each_trial_its_own_settings(task, tmp_path):
 
 
 def test_an_edit_during_the_tuning_stops_it(task, tmp_path):
-    with open_journal(tmp_path / "journal", task, jobs=1) as journal:
+    with open_journal(tmp_path / "journal", Runner(task, jobs=1)) as journal:
         (tmp_path / "t.yaml").write_text(TREE.replace("$t", "1 s"))
-        with pytest.raises(InputError, match="was edited"):
-            journal.outcomes([Trial(0)])
+        with pytest.raises(Abort, match="was edited"):
+            journal.outcomes([Trial(0, (("t", "20 ms"),))])

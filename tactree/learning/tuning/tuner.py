@@ -8,13 +8,13 @@ from statistics import fmean, median
 
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
-from tactree.learning.tuning.journal import Journal
 from tactree.learning.tuning.search import ROAMING, SETTLING, Search
 from tactree.learning.tuning.space import Settings, Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.verdict import Verdict
 from tactree.runs.comparison import Comparison, Outcome
 from tactree.runs.hardware import is_hardware
+from tactree.runs.journal import Journal
 from tactree.runs.task import Task
 from tactree.runs.trials import Trial
 

@@ -1,39 +1,19 @@
 """What the page of an evaluation shows, from the files that `tactree eval` leaves."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tactree.core.errors import Place
-from tactree.core.problems import mistake
+from tactree.runs.evaluation_files import read_evaluation
 from tactree.runs.report.influence import influences
 from tactree.runs.result import jsonable
 
-SUMMARY_FILE, TRIALS_FILE = "evaluation.json", "trials.jsonl"
 HISTOGRAM_BINS = 24
-_NEEDED = ("tree", "cell", "trials", "successes", "false_successes", "rate", "interval", "failures")
 
 
 def evaluation_data(folder: Path) -> dict[str, Any]:
-    place = Place(str(folder / SUMMARY_FILE))
-    try:
-        summary = json.loads(Path(place.file).read_bytes())
-        needed = {name: summary[name] for name in _NEEDED}
-        place = Place(str(folder / TRIALS_FILE))
-        trials = []
-        for number, line in enumerate(Path(place.file).read_bytes().splitlines(), 1):
-            place = Place(place.file, number)
-            if line.strip():
-                trials.append(_trial(json.loads(line)))
-    except OSError as error:
-        raise mistake(place, f"cannot read this ({error.strerror}); evaluate again") from None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise mistake(place, "this is not as tactree eval wrote it; evaluate again") from None
-    if len(trials) != needed["trials"]:
-        counts = f"this holds {len(trials)} trials, and {SUMMARY_FILE} counts {needed['trials']}"
-        raise mistake(Place(place.file), f"{counts}; evaluate again")
+    summary, trials = read_evaluation(folder, _trial)
     return {
         **jsonable(summary),
         "judged": any(trial["judged"] for trial in trials),

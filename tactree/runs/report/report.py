@@ -7,10 +7,11 @@ from typing import Any, Literal
 from tactree.core.errors import Place
 from tactree.core.files import replace_content, unwritable
 from tactree.core.problems import mistake
+from tactree.runs.evaluation_files import JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import MEGABYTE, newest_parts
 from tactree.runs.record.reading import read_parts
-from tactree.runs.report.evaluation_data import SUMMARY_FILE, TRIALS_FILE, evaluation_data
+from tactree.runs.report.evaluation_data import evaluation_data
 from tactree.runs.report.page import SIGNATURE, build_page
 from tactree.runs.report.run_data import run_data
 
@@ -31,7 +32,8 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
     """Save the page for a run's or an evaluation's folder, or for a file in one."""
     try:
         folder = source if source.is_dir() else source.parent
-        evaluated = source.name in (SUMMARY_FILE, TRIALS_FILE) or (source / SUMMARY_FILE).exists()
+        names = SUMMARY_FILE, TRIALS_FILE, JOURNAL_FILE
+        evaluated = any(source.name == name or (source / name).exists() for name in names)
         beside = source == folder or source.name == "result.json"
         parts = newest_parts(folder, MOST_SHOWN) if beside else [source]
         found = evaluated or parts[0].exists()

@@ -1,0 +1,94 @@
+"""What the commands that run many trials share: a bar, and what becomes of an interruption."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import typer
+
+from tactree.cli.output import Exit
+from tactree.core.errors import Abort
+
+if TYPE_CHECKING:
+    from tactree.runs.trials import Batch
+
+
+class Bar(NamedTuple):
+    advance: Callable[[int], None]
+    """By so many trials."""
+    add: Callable[[Batch], None]
+    """The same, and counts the failures."""
+    print: Callable[[str], None]
+    """A line above it."""
+
+
+@contextmanager
+def trial_bar(trials: int, done: int = 0, *, shown: bool = True) -> Iterator[Bar]:
+    """On standard error, if that is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True, highlight=False)
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not (shown and console.is_terminal),
+    )
+    row, failed = bar.add_task("trials", total=trials, completed=done), 0
+
+    def add(batch: Batch) -> None:
+        nonlocal failed
+        failed += sum(not result.succeeded for result in batch.results)
+        words = f"trials, {failed} {'of the new ones ' if done else ''}failed"
+        bar.update(row, advance=len(batch.results), description=words)
+
+    with bar:
+        yield Bar(lambda count: bar.advance(row, count), add, console.print)
+
+
+@dataclass
+class Ending:
+    stopped: Abort | None = None
+    status: Exit = Exit.SUCCESS
+
+
+@contextmanager
+def noting_stop() -> Iterator[Ending]:
+    """Leave the block quietly on Ctrl-C, a signal, a crashed worker or an `Abort`."""
+    from concurrent.futures import BrokenExecutor
+
+    from tactree.runs.interrupts import Terminated, abort_for
+
+    ending = Ending()
+    try:
+        yield ending
+    except KeyboardInterrupt as interrupt:
+        ending.stopped = abort_for(interrupt)
+        ending.status = Exit.ABORTED if isinstance(interrupt, Terminated) else Exit.INTERRUPTED
+    except BrokenExecutor as error:
+        ending.stopped, ending.status = Abort("worker_crashed", str(error)), Exit.ABORTED
+    except Abort as abort:
+        ending.stopped, ending.status = abort, Exit.ABORTED
+
+
+def resume_command(context: typer.Context, folder: Path) -> str:
+    """The command that is running, with `--resume`. A real robot must ask again, so no `--yes`."""
+    words = context.command_path.split()
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        source, given = context.get_parameter_source(name), context.params[name]
+        if source and source.name == "COMMANDLINE" and name not in ("out", "resume", "yes"):
+            flag = parameter.opts[:1] if parameter.param_type_name == "option" else []
+            for value in given if isinstance(given, list | tuple) else [given]:
+                words += flag if value is True else [*flag, str(value)]
+    return shlex.join([*words, "--resume", str(folder)])

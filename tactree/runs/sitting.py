@@ -1,0 +1,136 @@
+"""Carrying out an evaluation. One that is kept in a folder may take several sittings."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tactree.core.errors import Abort, Place
+from tactree.core.problems import mistake
+from tactree.runs.evaluation import Evaluation
+from tactree.runs.evaluation_files import FORMAT, JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
+from tactree.runs.folder import CLAIM, new_folder, write_json, write_json_lines
+from tactree.runs.hardware import is_hardware
+from tactree.runs.journal import Journal, open_journal
+from tactree.runs.result import Result
+from tactree.runs.runner import Runner, record_of
+from tactree.runs.task import Task
+from tactree.runs.trials import Batch, Trial, total
+
+Progress = Callable[[Batch], object]
+
+
+class Sitting:
+    """One go at the trials that are still missing. Get one from `open_sitting`."""
+
+    def __init__(self, task: Task, seeds: range, journal: Journal) -> None:
+        self.task, self.seeds, self.folder = task, seeds, journal.path.parent
+        self._journal, self._trials = journal, [Trial(seed) for seed in seeds]
+        first = journal.notes.get("seed", 0)
+        done = (trial.seed + 1 - first for trial in journal.rows)
+        least = max([journal.notes.get("trials", 0), *done])
+        if seeds.start != first or len(seeds) < least:
+            cause = "these trials were on other seeds"
+            cure = f"give --seed {first} and -n {least} or more to resume"
+            raise mistake(Place(str(self.folder)), f"{cause}; {cure}")
+        if is_hardware(task.cell):
+            self._count_cut_off()
+        self.resumed = len(journal.rows)
+        """How many trials it had already."""
+
+    def run(self, progress: Progress) -> None:
+        """Raises `Abort` if it has to stop. Whatever ends it, the finished trials are kept."""
+        self._journal.fill(self._trials, progress)
+
+    def evaluation(self, stopped: Abort | None = None) -> Evaluation:
+        """Of the trials so far."""
+        journal = self._journal
+        results = journal.results(self._trials)
+        return Evaluation(results, journal.cpu_seconds, journal.peak_memory, stopped)
+
+    def save(self, evaluation: Evaluation, **more: Any) -> dict[str, Any]:
+        """Write the trials and the summary, which is returned."""
+        stopped, origin = evaluation.stopped, self.task.origin
+        summary = {
+            "format": FORMAT,
+            **evaluation.to_json(),
+            "complete": stopped is None,
+            "stopped": stopped and {"reason": stopped.reason, "message": stopped.message},
+            "seed": self.seeds.start,
+            "asked": len(self.seeds),
+            "resumed": self.resumed,
+            **self.task.to_json(),
+            "settings": dict(origin.settings) if origin else {},
+            "digests": self._journal.fingerprint.digests,
+            "folder": str(self.folder),
+            "run_command": None,
+            **more,
+        }
+        write_json_lines(self.folder / TRIALS_FILE, (it.to_json() for it in evaluation.results))
+        write_json(self.folder / SUMMARY_FILE, summary)
+        return summary
+
+    def _count_cut_off(self) -> None:
+        """A real trial that began has happened. Another try would hide whatever went wrong."""
+        cut_off = Abort("cut_off", "the evaluation was stopped during this trial")
+        for trial in self._trials:
+            if trial not in self._journal.rows and record_of(self.folder, trial.seed).exists():
+                self._journal.keep(Batch([Result.unstarted(trial.seed, cut_off)], 0.0, 0, [trial]))
+
+
+@contextmanager
+def open_sitting(
+    runner: Runner, seeds: range, out: Path | None = None, resume: Path | None = None
+) -> Iterator[Sitting]:
+    """In the folder to `resume`, or else in a new one. Raises `InputError` if it will not do."""
+    with (
+        claim_folder(f"{runner.task.name}-eval", out, resume, JOURNAL_FILE) as folder,
+        open_journal(folder / JOURNAL_FILE, runner, seed=seeds.start, trials=len(seeds)) as journal,
+    ):
+        yield Sitting(runner.task, seeds, journal)
+
+
+@contextmanager
+def claim_folder(name: str, out: Path | None, resume: Path | None, journals: str) -> Iterator[Path]:
+    """`journals` is the pattern of the files by which a folder to `resume` is known."""
+    if resume and out and out.resolve() != resume.resolve():
+        raise mistake(Place("--out"), "the trials go on in the folder of --resume; leave this out")
+    if resume and not any(resume.glob(journals)):
+        cure = "give the folder that this same command saved in"
+        raise mistake(Place(str(resume)), f"there is nothing to resume here; {cure}")
+    if not resume and out and any(out.glob(journals)):
+        cure = "give --out a new or empty folder, or put --resume in place of --out to go on"
+        raise mistake(Place(str(out)), f"this is already in use; {cure}")
+    with nullcontext(resume) if resume else new_folder(name, out) as folder:
+        yield folder
+        (folder / CLAIM).unlink(missing_ok=True)  # A kill leaves it behind.
+
+
+def evaluate_in_folder(
+    runner: Runner, seeds: range, progress: Progress, out: Path | None, resume: Path | None
+) -> Evaluation:
+    with open_sitting(runner, seeds, out, resume) as sitting:
+        try:
+            sitting.run(progress)
+            evaluation = sitting.evaluation()
+        except Abort as stopped:
+            if not is_hardware(runner.task.cell):
+                raise
+            evaluation = sitting.evaluation(stopped)
+        sitting.save(evaluation)
+    return evaluation
+
+
+def evaluate_in_memory(runner: Runner, seeds: range, progress: Progress) -> Evaluation:
+    batches = []
+    try:
+        with closing(runner), closing(runner.run([Trial(seed) for seed in seeds])) as arriving:
+            for batch in arriving:
+                batches.append(batch)
+                progress(batch)
+    except Abort as stopped:
+        if not is_hardware(runner.task.cell):
+            raise
+        return replace(total(batches), stopped=stopped)
+    return total(batches)

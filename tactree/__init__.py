@@ -52,6 +52,8 @@ if TYPE_CHECKING:
     from tactree.hal.touch import PadLayout as PadLayout
     from tactree.hal.touch import TouchState as TouchState
     from tactree.perception.policy.model import declare_policy as declare_policy
+    from tactree.runs.comparing import compare as compare
+    from tactree.runs.contrast import Contrast as Contrast
     from tactree.runs.evaluation import Evaluation as Evaluation
     from tactree.runs.record.reading import read_record as read_record
     from tactree.runs.record.replay import replay as replay
@@ -84,6 +86,8 @@ _EXPORTS = {
     "hal.signals": "Signals",
     "hal.touch": "Fingertips PadLayout TouchState",
     "perception.policy.model": "declare_policy",
+    "runs.comparing": "compare",
+    "runs.contrast": "Contrast",
     "runs.evaluation": "Evaluation",
     "runs.record.reading": "read_record",
     "runs.record.replay": "replay",

@@ -9,6 +9,7 @@ import typer
 from tactree.cli import (
     calibrate,
     check,
+    compare,
     doctor,
     evaluate,
     learn,
@@ -32,6 +33,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 app.command("run")(run.command)
 app.command("rehearse")(rehearse.command)
 app.command("eval")(evaluate.command)
+app.command("compare")(compare.command)
 app.command("tune")(tune.command)
 app.command("check")(check.command)
 app.command("list")(listing.command)

@@ -59,26 +59,26 @@ def trial_bar(trials: int, done: int = 0, *, shown: bool = True) -> Iterator[Bar
 @dataclass
 class Ending:
     stopped: Abort | None = None
-    status: Exit = Exit.SUCCESS
+
+    @property
+    def status(self) -> Exit:
+        if self.stopped is None:
+            return Exit.SUCCESS
+        return Exit.INTERRUPTED if self.stopped.reason == "interrupted" else Exit.ABORTED
 
 
 @contextmanager
 def noting_stop() -> Iterator[Ending]:
-    """Leave the block quietly on Ctrl-C, a signal, a crashed worker or an `Abort`."""
-    from concurrent.futures import BrokenExecutor
-
-    from tactree.runs.interrupts import Terminated, abort_for
+    """Leave the block quietly on Ctrl-C, a signal or an `Abort`, such as a crashed worker's."""
+    from tactree.runs.interrupts import abort_for
 
     ending = Ending()
     try:
         yield ending
     except KeyboardInterrupt as interrupt:
         ending.stopped = abort_for(interrupt)
-        ending.status = Exit.ABORTED if isinstance(interrupt, Terminated) else Exit.INTERRUPTED
-    except BrokenExecutor as error:
-        ending.stopped, ending.status = Abort("worker_crashed", str(error)), Exit.ABORTED
     except Abort as abort:
-        ending.stopped, ending.status = abort, Exit.ABORTED
+        ending.stopped = abort
 
 
 def resume_command(context: typer.Context, folder: Path) -> str:

@@ -12,7 +12,11 @@ from tactree.core.problems import mistake
 
 FORMAT = 1
 SUMMARY_FILE, TRIALS_FILE, JOURNAL_FILE = "evaluation.json", "trials.jsonl", "journal.jsonl"
-_NEEDED = ("tree", "cell", "trials", "successes", "false_successes", "rate", "interval", "failures")
+_NEEDED = (
+    *("trials", "successes", "false_successes", "judged", "rate", "interval", "failures"),
+    *("tree", "cell", "backend", "inputs", "settings", "mocks", "digests"),
+    *("seed", "complete", "run_command"),
+)
 _T = TypeVar("_T")
 
 

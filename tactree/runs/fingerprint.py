@@ -8,7 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from tactree.runs.ingredients import MODELS, PACKAGE, files_of
+from tactree.runs.ingredients import MODELS, files_of
+from tactree.runs.references import PACKAGE
 from tactree.runs.result import jsonable
 from tactree.runs.task import Task
 

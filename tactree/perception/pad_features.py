@@ -64,8 +64,9 @@ def describe_contact(frames: Array, positions: Array) -> Array:
         out[0], out[1], out[2] = log(press), log(shear), shear / press
         out[3], out[4] = sizes.sum() / press, abs(twist) / press
         out[5], out[6] = _likeness(alongs, presses), _likeness(sizes, presses)
-        odd, even = _ratio(alongs, presses, 1), _ratio(alongs, presses, 0)
-        out[7], out[8] = odd / even, _ratio(sizes, presses, 1) / _ratio(sizes, presses, 0)
+        odd, even = _ratio(alongs, presses, 1, 0.0), _ratio(alongs, presses, 0, 0.0)
+        out[7] = odd / even
+        out[8] = _ratio(sizes, presses, 1, 0.0) / _ratio(sizes, presses, 0, 0.0)
         out[9], out[10] = odd, even
         out[11], out[12] = _ratio(alongs, presses, 1, _DOUBT), _ratio(sizes, presses, 1, _DOUBT)
         out[13] = hypot(middle_x, middle_y) / press
@@ -111,7 +112,7 @@ def _likeness(a: Array, b: Array) -> float:
 
 
 @helper
-def _ratio(shears: Array, presses: Array, first: int, doubt: float = 0.0) -> float:
+def _ratio(shears: Array, presses: Array, first: int, doubt: float) -> float:
     """Shear over press on every second taxel. At a light grip, noise drowns any one alone."""
     shear = press = 0.0
     for i in range(first, len(shears), 2):

@@ -1,15 +1,14 @@
 """From a tree's file to its plan, or to every mistake in it."""
 
-import gc
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tactree.cells.cell import Cell
 from tactree.cells.files import find_cell
 from tactree.cells.loading import load_cell
+from tactree.core.collector import collector_paused
 from tactree.core.document import Scalar, as_text
 from tactree.core.errors import InputError, Place, suggest
 from tactree.core.problems import Problems, mistake, quoted
@@ -29,19 +28,7 @@ NO_LIMIT = "none"
 _CELL_PREFIX = "cell."
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and little garbage. Looking for it takes a quarter of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def load_tree(
     tree: str | Path,
     *,

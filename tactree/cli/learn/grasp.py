@@ -8,8 +8,6 @@ import typer
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
     CellInstead,
-    Jobs,
-    cores_for,
     interrupted,
     patterns_in,
     refuse_options,
@@ -65,12 +63,14 @@ def command(
     seed: Annotated[
         int, typer.Option(min=0, max=10**5, metavar="N", help="For the trials and the trees.")
     ] = 0,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> Exit:
     """Learn which grasps hold, from a table of taxel readings or from a simulated cell."""
     from tactree.core.files import claim
     from tactree.core.quantities import Force, Positive
+    from tactree.runs.workers.local import cores
     from tactree.skills.blind_grasping import GRIP, HEIGHT, Height
 
     if bool(files) == bool(cell):
@@ -78,10 +78,11 @@ def command(
     if cell:
         refuse_options("FILES", label=label, group=group, channels=channels)
     else:
-        refuse_options("--cell", set=settings, trials=trials, grip=grip, height=height)
+        refuse_options(
+            "--cell", set=settings, trials=trials, grip=grip, height=height, cluster=cluster
+        )
     force = options.parse_quantity(Positive[Force], grip, "--grip") if grip else GRIP
     above = options.parse_quantity(Height, height, "--height") if height else HEIGHT
-    cores = cores_for(jobs)
     claim(out)
     try:
         with stdout_reserved(json):
@@ -91,7 +92,15 @@ def command(
                 texts, grasps = cell_options.parse_settings(settings), trials or GRASPS
                 say(f"Simulating {grasps} grasps, then training and validating", error=True)
                 about = from_cell.learn(
-                    cell, texts, out, grasps=grasps, grip=force, height=above, seed=seed, jobs=cores
+                    cell,
+                    texts,
+                    out,
+                    grasps=grasps,
+                    grip=force,
+                    height=above,
+                    seed=seed,
+                    jobs=jobs,
+                    cluster=cluster,
                 )
             else:
                 from tactree.learning.grasp import from_tables, tables
@@ -103,7 +112,7 @@ def command(
                     group=group or tables.GROUP,
                     patterns=patterns_in(channels),
                     seed=seed,
-                    jobs=cores,
+                    jobs=cores(jobs),
                 )
     except KeyboardInterrupt:
         return interrupted(json)

@@ -8,8 +8,6 @@ import typer
 
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
-    Jobs,
-    cores_for,
     progress_shown,
     require_extra,
 )
@@ -51,7 +49,8 @@ def command(
         Path | None,
         typer.Option(metavar="MODEL", help="With --method paper: train a policy on this encoder."),
     ] = None,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> Exit:
     """Learn to find a cell's hole by sight, in simulation. Run it again to resume."""
@@ -100,7 +99,8 @@ def command(
                 Recipe(method, backbone, schedule, seed, course, encoder),
                 out,
                 command=shlex.join(words),
-                jobs=cores_for(jobs),
+                jobs=jobs,
+                cluster=cluster,
                 progress=progress,
             )
     except KeyboardInterrupt:

@@ -7,8 +7,6 @@ import typer
 
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
-    Jobs,
-    cores_for,
     interrupted,
     patterns_in,
     refuse_options,
@@ -56,20 +54,21 @@ def command(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=10**5, metavar="N", help="For the cell.")] = 0,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> Exit:
     """Learn to tell materials apart, from recordings of any sensor or from a simulated cell."""
     from tactree.core.files import claim
 
     if not cell:
-        refuse_options("--cell", set=settings, touches=touches)
+        refuse_options("--cell", set=settings, touches=touches, cluster=cluster)
     claim(out)
     patterns = patterns_in(channels)
     try:
         with stdout_reserved(json):
             if cell:
-                _record(cell, settings, folder, touches or TOUCHES, seed, jobs)
+                _record(cell, settings, folder, touches or TOUCHES, seed, jobs, cluster)
             from tactree.learning.material.training import learn
 
             source = f"the simulated cell {Path(cell).stem}" if cell else "recordings"
@@ -89,7 +88,13 @@ def command(
 
 
 def _record(
-    cell: str, settings: list[str] | None, folder: Path, touches: int, seed: int, jobs: int | None
+    cell: str,
+    settings: list[str] | None,
+    folder: Path,
+    touches: int,
+    seed: int,
+    jobs: int | None,
+    cluster: str | None,
 ) -> None:
     from tactree.cells.loading import load_cell
     from tactree.learning.material.collecting import FIRST_SEED, collect
@@ -99,8 +104,7 @@ def _record(
         cure = "name a new folder, or leave out --cell to learn from this one"
         raise typer.BadParameter(f"{folder} is occupied; {cure}", param_hint="DIR")
     say(f"Touching each material {touches} times, then training and validating", error=True)
-    cores = cores_for(jobs)
-    collect(loaded, folder, touches, FIRST_SEED + seed * _SEEDS, cores)
+    collect(loaded, folder, touches, FIRST_SEED + seed * _SEEDS, jobs, cluster)
 
 
 def _report(model: "MaterialModel", out: Path) -> None:

@@ -8,8 +8,6 @@ import typer
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
     CellInstead,
-    Jobs,
-    cores_for,
     interrupted,
     patterns_in,
     refuse_options,
@@ -69,7 +67,8 @@ def command(
     seed: Annotated[
         int, typer.Option(min=0, max=10**5, metavar="N", help="For the trials and the forest.")
     ] = 0,
-    jobs: Jobs = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> Exit:
     """Learn to predict slip, from logs of your own sensor or from a simulated cell."""
@@ -83,7 +82,7 @@ def command(
     if cell:
         refuse_options("FILES", label=label, channels=channels, group=group, rate=rate, tare=tare)
     else:
-        refuse_options("--cell", set=settings, trials=trials)
+        refuse_options("--cell", set=settings, trials=trials, cluster=cluster)
     if files and not channels:
         cure = "name the sensor's columns, in quotes, as in --channels 's?_txl*'"
         raise typer.BadParameter(cure, param_hint="--channels")
@@ -91,18 +90,19 @@ def command(
     if horizon is not None:
         kind = Annotated[Duration, Range(min=0, max=2)]
         ahead = options.parse_quantity(kind, "0 s" if horizon == "0" else horizon, "--horizon")
-    hertz, cores = parse_rate(rate), cores_for(jobs)
+    hertz = parse_rate(rate)
     claim(out)
 
     from tactree.learning.classifiers import Forest, LinearSvm
     from tactree.learning.slip.training import Recipe
+    from tactree.runs.workers.local import cores
 
     def adapted(usual: Recipe) -> Recipe:
         horizon = usual.horizon if ahead is None else ahead
         if classifier == "svm":
             return Recipe(horizon, features, LinearSvm(), tare)
         assert isinstance(usual.classifier, Forest)
-        forest = replace(usual.classifier, seed=seed, jobs=cores)
+        forest = replace(usual.classifier, seed=seed, jobs=cores(jobs))
         return Recipe(horizon, features, forest, tare, usual.threshold)
 
     try:
@@ -114,7 +114,7 @@ def command(
                 recipe, trials = adapted(collecting.RECIPE), trials or TRIALS
                 say(f"Simulating {trials} trials, then training and validating", error=True)
                 about = from_cell.learn(
-                    cell, texts, recipe, out, trials=trials, seed=seed, jobs=cores
+                    cell, texts, recipe, out, trials=trials, seed=seed, jobs=jobs, cluster=cluster
                 )
             else:
                 from tactree.learning.slip import from_logs, logs

@@ -13,20 +13,10 @@ from tactree.cli.output import Exit, print_json, say
 if TYPE_CHECKING:
     from tactree.learning.stages import Progress
 
-Jobs = Annotated[
-    int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="J", help="Cores to use. By default, all."),
-]
 CellInstead = Annotated[
     str | None,
     typer.Option("--cell", metavar="CELL", help="Learn from this simulated cell instead."),
 ]
-
-
-def cores_for(jobs: int | None) -> int:
-    from joblib import cpu_count
-
-    return int(min(jobs or cpu_count(), cpu_count()))
 
 
 def patterns_in(channels: Iterable[str] | None) -> list[str]:

@@ -1,8 +1,7 @@
 """Grasps in a simulated cell, each labelled by really lifting. Each trial draws a new object."""
 
 from dataclasses import dataclass
-
-import joblib
+from functools import partial
 
 from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
@@ -14,6 +13,7 @@ from tactree.hal.touch import Fingertips, PadLayout
 from tactree.hal.touch_spec import FingertipsSpec
 from tactree.perception.grasp.contacts import contacts_of, pinched
 from tactree.runs.backends import open_robot, simulator
+from tactree.runs.workers.pool import Pool
 from tactree.skills.blind_grasping import GRIP, HEIGHT, take_hold
 from tactree.skills.execution import perform
 from tactree.skills.motion import retract
@@ -38,18 +38,19 @@ def collect(
     *,
     grip: float = GRIP,
     height: float = HEIGHT,
-    jobs: int = 1,
+    jobs: int | None = 1,
+    cluster: str | None = None,
 ) -> list[Trial]:
     """The first trials in which both pads touch. The cell's faults and goal play no part."""
     layout_of(cell)
     trials, seeds = list[Trial](), range(first_seed, first_seed + _TRIES * count)
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
+    grasp = partial(_trial, cell, grip, height)
+    with Pool(jobs, cluster) as pool:
         while missing := count - len(trials):
             if not seeds:
                 cause = f"only {len(trials)} of {_TRIES * count} tries got hold of the part"
                 raise _refusal(cell, f"{cause} at a height of {height * 1e3:g} mm")
-            work = (joblib.delayed(_trial)(cell, s, grip, height) for s in seeds[:missing])
-            trials += filter(None, joblib.Parallel(jobs)(work))
+            trials += filter(None, pool.map(grasp, seeds[:missing]))
             seeds = seeds[missing:]
     return trials
 
@@ -65,7 +66,7 @@ def layout_of(cell: Cell) -> PadLayout:
     return pads[0].layout
 
 
-def _trial(cell: Cell, seed: int, grip: float, height: float) -> Trial | None:
+def _trial(cell: Cell, grip: float, height: float, seed: int) -> Trial | None:
     """The hand goes where the cell says that the part is, as a tree's would."""
     with simulator(open_robot(cell, Dice(seed))) as robot:
         if not (parts := [part for part in robot.world.parts if part in cell.objects]):

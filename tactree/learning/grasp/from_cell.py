@@ -21,10 +21,11 @@ def learn(
     grip: float,
     height: float,
     seed: int,
-    jobs: int,
+    jobs: int | None,
+    cluster: str | None = None,
 ) -> dict[str, Any]:
     cell, first_seed = load_cell(name, settings), FIRST_SEED + seed * SPACING
-    trials = collect(cell, grasps, first_seed, grip=grip, height=height, jobs=jobs)
+    trials = collect(cell, grasps, first_seed, grip=grip, height=height, jobs=jobs, cluster=cluster)
     notes = {
         "source": "simulation",
         "cell": Path(name).name,

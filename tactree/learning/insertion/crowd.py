@@ -1,14 +1,15 @@
 """Many insertion environments in step with each other, shared out among processes."""
 
-import multiprocessing
-import signal
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
+from tactree.hal.worker import Worker
 from tactree.learning.insertion.environment import Floats, InsertionEnv, Observation
 from tactree.learning.insertion.setting import Setting
+from tactree.runs.workers.desk import outcome_of
+from tactree.runs.workers.local import Processes
+from tactree.runs.workers.parcels import pack
+from tactree.runs.workers.pool import WorkerCrash
 
 
 class Order(NamedTuple):
@@ -28,29 +29,34 @@ class Answer(NamedTuple):
 
 
 class Crowd:
-    """The number of `jobs` changes no answer. With one, all happens in this process."""
+    """The number of `jobs` changes no answer. With one, all happens in this process.
+
+    Each step is a message, and an episode lives in its worker, so these stay on this machine.
+    """
 
     def __init__(self, setting: Setting, jobs: int) -> None:
-        self._own, self._pipes = _Share(setting), []
-        context = multiprocessing.get_context("spawn")  # OpenGL does not survive a fork.
-        for _ in range(jobs if jobs > 1 else 0):
-            near, far = context.Pipe()
-            context.Process(target=_serve, args=(setting, far), daemon=True).start()
-            far.close()
-            self._pipes.append(near)
+        self._own, self._crew = _Share(setting), Processes(jobs)
+        self._share = pack(self._own.obey)
+        self._workers = [self._crew.hire() for _ in range(jobs if jobs > 1 else 0)]
+        for worker in self._workers:
+            self._answer_of(worker)
 
     def obey(self, orders: Sequence[Order]) -> list[Answer]:
         """The first order goes to the first environment, and so on."""
-        if not (jobs := len(self._pipes)):
+        if not (jobs := len(self._workers)):
             return self._own.obey(orders)
-        for first, pipe in enumerate(self._pipes):
-            pipe.send(orders[first::jobs])
-        shares = [pipe.recv() for pipe in self._pipes]
+        for first, worker in enumerate(self._workers):
+            self._crew.send(worker, *self._share, orders[first::jobs])
+        shares = [outcome_of(self._answer_of(worker)) for worker in self._workers]
         return [shares[number % jobs][number // jobs] for number in range(len(orders))]
 
     def close(self) -> None:
-        for pipe in self._pipes:
-            pipe.close()
+        self._crew.close()
+
+    def _answer_of(self, worker: Worker) -> bytes:
+        if (answer := self._crew.receive(worker)) is None:
+            raise WorkerCrash("worker_crashed", "a worker has died; repeat the command to resume")
+        return answer
 
 
 class _Share:
@@ -72,12 +78,3 @@ def _obey(environment: InsertionEnv, order: Order) -> Answer:
         if not (over or cut_off):
             return Answer(observation, reward)
     return Answer(environment.reset(seed=order.seed, options=order.options)[0], reward, outcome)
-
-
-def _serve(setting: Setting, pipe: Connection) -> None:
-    """Until the other end is closed, as it also is when the parent dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    share = _Share(setting)
-    with suppress(EOFError, ConnectionError):
-        while True:
-            pipe.send(share.obey(pipe.recv()))

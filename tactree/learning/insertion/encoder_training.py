@@ -9,19 +9,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from joblib import Parallel, delayed
 from torch import Tensor
 from torch.nn import functional
 
 from tactree.learning.insertion.encoder import ERROR_SCALE, MIRROR_Y, SIGNED, Encoder
-from tactree.learning.insertion.pictures import Pictures, take_pictures
+from tactree.learning.insertion.pictures import LOT, Pictures, take_lot, take_pictures
 from tactree.learning.insertion.setting import Setting
+from tactree.runs.workers.pool import Pool
 
 _WARM_UP = 0.03
 """The share of the training over which the learning rate rises."""
 _HELD_OUT, _HELD_OUT_SEED = 600, -1
-_LOT = 500
-"""Pairs that one worker takes from one seed, so the number of workers changes no picture."""
 _NEAR = 0.3
 """Of `ERROR_SCALE`. Beyond this a miss counts by its logarithm, so hopeless views do not rule."""
 
@@ -62,13 +60,19 @@ PAPER = Schedule(
 
 class EncoderTraining:
     def __init__(
-        self, encoder: Encoder, setting: Setting, schedule: Schedule, seed: int, jobs: int = 1
+        self,
+        encoder: Encoder,
+        setting: Setting,
+        schedule: Schedule,
+        seed: int,
+        pool: Pool | None = None,
     ) -> None:
         self.encoder = encoder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimiser = torch.optim.AdamW(
             encoder.parameters(), weight_decay=schedule.decay, fused=True
         )
-        self._setting, self.schedule, self._seed, self._jobs = setting, schedule, seed, jobs
+        self._setting, self.schedule, self._seed = setting, schedule, seed
+        self._pool = pool or Pool(1)
         self._take = partial(take_pictures, setting, for_policy=schedule.for_policy)
         self._device = next(encoder.parameters()).device
 
@@ -96,13 +100,12 @@ class EncoderTraining:
     def _pictures(self, number: int) -> Pictures:
         pairs, (width, height) = self.schedule.pairs, self._setting.size
         first = (self._seed * 10_000 + (number if self.schedule.fresh else 0)) * pairs
-        starts = range(0, pairs, _LOT)
-        lots = Parallel(min(self._jobs, len(starts)), return_as="generator")(
-            delayed(self._take)(min(_LOT, pairs - start), first + start) for start in starts
-        )
+        starts = range(0, pairs, LOT)
+        take = partial(take_lot, self._take, first + pairs)
+        lots = self._pool.map(take, (first + start for start in starts))
         taken = Pictures(np.empty((pairs, 2, height, width, 3), "B"), np.empty((pairs, 4), "f"))
         for start, lot in zip(starts, lots, strict=True):
-            taken.pairs[start : start + _LOT], taken.errors[start : start + _LOT] = lot
+            taken.pairs[start : start + LOT], taken.errors[start : start + LOT] = lot
         return taken
 
     def _train(self, kept: deque[Pictures], number: int) -> float:

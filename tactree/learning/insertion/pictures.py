@@ -1,5 +1,6 @@
 """Synthetic pairs of pictures of a held part over its hole, labelled by the simulator's truth."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import cos, pi, radians, sin, tau
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from tactree.hal.sim.world import World
 from tactree.learning.insertion.blemishes import Blemisher
 from tactree.learning.insertion.setting import Setting
 
+LOT = 500
+"""Pairs that one worker takes from one seed, so the number of workers changes no picture."""
 _PER_SCENE = 40
 """Pairs from each compiled model. Light, colours and every pose change from pair to pair."""
 _REACHES = (0.003, 0.008, 0.02, 0.02)
@@ -158,3 +161,8 @@ class _Studio:
     def _dice(self) -> Dice:
         """Far above the seeds that evaluations use."""
         return Dice(int(self._chance.integers(2**40, 2**62)))
+
+
+def take_lot(take: Callable[[int, int], Pictures], end: int, seed: int) -> Pictures:
+    """The lot of `seed`, in a series whose last is cut short at the seed `end`."""
+    return take(min(LOT, end - seed), seed)

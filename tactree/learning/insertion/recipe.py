@@ -34,6 +34,8 @@ from tactree.perception.hole_sight import KIND, HoleSight
 from tactree.perception.insertion_policy import POLICY
 from tactree.perception.models import Model, load_model
 from tactree.runs.backends import open_robot
+from tactree.runs.workers.local import cores
+from tactree.runs.workers.pool import Pool
 
 _BACKBONES = {"small": small_encoder, "resnet50": resnet_encoder}
 _PACKAGES = ("tactree", "torch", "mujoco", "numpy", "stable-baselines3")
@@ -63,7 +65,14 @@ def course_of(course: Course, steps: int) -> Course:
 
 
 def learn(
-    setting: Setting, recipe: Recipe, model: Path, *, command: str, jobs: int, progress: Progress
+    setting: Setting,
+    recipe: Recipe,
+    model: Path,
+    *,
+    command: str,
+    jobs: int | None,
+    progress: Progress,
+    cluster: str | None = None,
 ) -> tuple[dict[str, Any], str | None]:
     """Train, or go on from the checkpoints, and save the model however it has turned out.
 
@@ -87,7 +96,7 @@ def learn(
     encoder, fault = None, None
     with TemporaryDirectory() as folder:
         if given is None:
-            encoder, scores = train_encoder(setting, recipe, seeing, jobs)
+            encoder, scores = train_encoder(setting, recipe, seeing, jobs, cluster)
             about |= options | scores
             fault = encoder_fault(scores["scores"])
             claim(model)  # Again, since an hour may have passed.
@@ -96,7 +105,7 @@ def learn(
         if (course := recipe.course) and not fault:
             eyes = Eyes(given or load_model(alone, KIND), setting, encoder)
             torch.set_num_threads(1)  # The policy is too small to share out.
-            with closing(Crowd(setting, min(jobs, course.environments))) as crowd:
+            with closing(Crowd(setting, min(cores(jobs), course.environments))) as crowd:
                 ppo = PolicyTraining(crowd, eyes, course, recipe.seed)
                 scores = acting.train(POLICY, ppo, sum(course.rounds), POLICY)
             policy = about[POLICY] = {"command": command, **asdict(course), **scores}
@@ -110,17 +119,18 @@ def learn(
 
 
 def train_encoder(
-    setting: Setting, recipe: Recipe, stages: Stages, jobs: int
+    setting: Setting, recipe: Recipe, stages: Stages, jobs: int | None, cluster: str | None = None
 ) -> tuple[Encoder, dict[str, Any]]:
-    torch.set_num_threads(jobs)
+    torch.set_num_threads(threads := cores(jobs))
     torch.manual_seed(recipe.seed)
     encoder = _BACKBONES[recipe.backbone](setting.size, setting.mirrored)
     torch.backends.cudnn.benchmark = True
     # The small network waits for its pictures anyway, and on the CPU it repeats exactly.
     device = "cuda" if recipe.backbone != "small" and torch.cuda.is_available() else "cpu"
-    training = EncoderTraining(encoder.to(device), setting, recipe.schedule, recipe.seed, jobs)
-    scores = stages.train("encoder", training, recipe.schedule.rounds, "curves")
-    return encoder, {"device": device, "jobs": jobs, **scores}
+    with Pool(jobs if cluster else threads, cluster) as pool:
+        training = EncoderTraining(encoder.to(device), setting, recipe.schedule, recipe.seed, pool)
+        scores = stages.train("encoder", training, recipe.schedule.rounds, "curves")
+    return encoder, {"device": device, "jobs": threads, **scores}
 
 
 def _given_encoder(path: Path, setting: Setting) -> Model:

@@ -1,8 +1,8 @@
 """Recordings from a simulated cell, labelled by the simulator. Each trial draws a new object."""
 
+from functools import partial
 from typing import Any, NamedTuple, cast
 
-import joblib
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +18,7 @@ from tactree.learning.slip.examples import Recording
 from tactree.learning.slip.experiment import SLIPPING, Experiment
 from tactree.learning.slip.training import Recipe
 from tactree.runs.backends import open_robot, simulator
+from tactree.runs.workers.pool import Pool
 
 HORIZON = 0.05
 """s. About as long as a grip takes to rise."""
@@ -39,12 +40,13 @@ def layout_of(cell: Cell) -> PadLayout:
     return cast(FingertipsSpec, cell.rig.peripherals[_hand_of(cell).fingertips]).layout
 
 
-def collect(cell: Cell, trials: int, first_seed: int, jobs: int | None) -> list[Recording]:
+def collect(
+    cell: Cell, trials: int, first_seed: int, jobs: int | None, cluster: str | None = None
+) -> list[Recording]:
     """Recordings of each finger, grouped by trial. The cell's faults and goal play no part."""
     hand, seeds = _hand_of(cell), range(first_seed, first_seed + trials)
-    work = (joblib.delayed(_trial)(cell, hand, seed) for seed in seeds)
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        return [each for trial in joblib.Parallel(jobs or -1)(work) for each in trial]
+    with Pool(jobs, cluster) as pool:
+        return [each for trial in pool.map(partial(_trial, cell, hand), seeds) for each in trial]
 
 
 def _hand_of(cell: Cell) -> _Hand:

@@ -25,11 +25,12 @@ def learn(
     *,
     trials: int,
     seed: int,
-    jobs: int,
+    jobs: int | None,
+    cluster: str | None = None,
 ) -> dict[str, Any]:
     cell = load_cell(name, settings)
     layout, first_seed = layout_of(cell), FIRST_SEED + seed * SPACING
-    if not (recordings := collect(cell, trials, first_seed, jobs)):
+    if not (recordings := collect(cell, trials, first_seed, jobs, cluster)):
         raise mistake(
             Place(name), "no trial got hold of a part; check the cell, or run more trials"
         )

@@ -58,6 +58,7 @@ def command(
     from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.runner import Runner
     from tactree.runs.sitting import open_sitting
+    from tactree.runs.trials import refuse_real_robot
 
     limit = options.parse_time_limit(time_limit)
     choice = TaskChoice(
@@ -65,6 +66,7 @@ def command(
     )
     with stdout_reserved(json), unwinding_on_sigterm():
         task = choice.load()
+        refuse_real_robot(task.cell, cluster)
         between, plan = turns.choose_reset(task, reset, trials, jobs, skills or ())
         observers = [TerminalOperator(None)]
         runner = Runner(task, jobs, cluster, limit, reset=between, observers=observers)

@@ -14,6 +14,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple, Self
 
+from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort, InputError
 from tactree.core.problems import mistake
@@ -73,9 +74,7 @@ class Workers:
     def __init__(
         self, tree: Tree, reload: Reload, jobs: int | None, terms: Terms, cluster: str | None = None
     ) -> None:
-        if cluster is not None and is_hardware(tree.cell):
-            cause = f"the cell {tree.cell.name} is a real robot, and a cluster only simulates"
-            raise mistake(tree.cell.place, f"{cause}; leave out --cluster, or give another --cell")
+        refuse_real_robot(tree.cell, cluster)
         self._reload, self._plain = reload, _Bench(tree, terms)
         self._pool = Pool(jobs, cluster)
 
@@ -113,6 +112,12 @@ class Workers:
         except InputError as error:
             tree = error
         return dataclasses.replace(self._plain, tree=tree, settings=settings)
+
+
+def refuse_real_robot(cell: Cell, cluster: str | None) -> None:
+    if cluster is not None and is_hardware(cell):
+        cause = f"the cell {cell.name} is a real robot, and a cluster only simulates"
+        raise mistake(cell.place, f"{cause}; leave out --cluster, or give another --cell")
 
 
 def total(batches: Sequence[Batch]) -> Evaluation:

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import sys
 import traceback
 from collections.abc import Mapping
 from functools import lru_cache, partial
@@ -11,6 +12,7 @@ import cloudpickle
 
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
+from tactree.core.streams import lenient_printing
 from tactree.runs.workers.parcels import Locate, Parcel
 
 KEPT = 4
@@ -31,7 +33,10 @@ class Desk:
 
     def answer(self, parcel: Parcel, item: object) -> bytes:
         try:
-            return self._pickled((self._unpacked(parcel)(item), None))
+            with lenient_printing():
+                value = self._unpacked(parcel)(item)
+                sys.stdout.flush()  # What skills have printed: a worker ends by being killed.
+            return self._pickled((value, None))
         except Exception as error:
             error.add_note(f"In a worker: {traceback.format_exc()}")
             return self._pickled((None, error))

@@ -1,6 +1,5 @@
 """Workers as processes of this machine."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -58,6 +57,4 @@ def _serve(line: Line) -> None:
     desk = Desk(lambda path: path, {})
     line.ready()
     while True:
-        answer = desk.answer(*line.connection.recv())
-        sys.stdout.flush()  # What skills have printed, since a worker ends by being killed.
-        line.connection.send_bytes(answer)
+        line.connection.send_bytes(desk.answer(*line.connection.recv()))

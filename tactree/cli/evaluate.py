@@ -52,6 +52,10 @@ def command(
     json: options.Json = False,
 ) -> Exit:
     """Run a tree on many seeds, and count how often it works."""
+    from tactree.runs.workers.local import head_start
+
+    call_off = context.with_resource(head_start(jobs if cluster is None else 1, trials))
+
     from tactree.cli import turns
     from tactree.cli.operator import TerminalOperator
     from tactree.runs.hardware import is_hardware
@@ -66,6 +70,8 @@ def command(
     )
     with stdout_reserved(json), unwinding_on_sigterm():
         task = choice.load()
+        if is_hardware(task.cell):
+            call_off()
         refuse_real_robot(task.cell, cluster)
         between, plan = turns.choose_reset(task, reset, trials, jobs, skills or ())
         observers = [TerminalOperator(None)]

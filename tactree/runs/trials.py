@@ -24,7 +24,6 @@ from tactree.runs.hardware import is_hardware
 from tactree.runs.mocks import Mock
 from tactree.runs.result import Result
 from tactree.runs.run import Run
-from tactree.runs.stopwatch import Stopwatch
 from tactree.runs.turns import Turns
 from tactree.runs.workers.pool import Pool
 from tactree.trees.plan import Tree
@@ -143,6 +142,8 @@ def run_in_turn(
 
 def measured(arriving: Iterable[Result]) -> Batch:
     """The results, with what it cost to get them."""
+    from tactree.runs.stopwatch import Stopwatch  # Only where trials run: it imports Numba.
+
     with Stopwatch() as cpu:
         results = [dataclasses.replace(result, events=()) for result in arriving]
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_RSS_UNIT

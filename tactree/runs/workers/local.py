@@ -1,13 +1,20 @@
 """Workers as processes of this machine."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from typing import cast
 
+from tactree.core.collector import collector_paused
 from tactree.hal.worker import Line, Worker
 from tactree.runs.workers.desk import Desk
 from tactree.runs.workers.parcels import Needs, Parcel
+
+_FOR_TRIALS = ("tactree.runs.trials", "tactree.runs.stopwatch", "tactree.hal.sim.simulated")
+_EARLY: list[Worker] = []
+"""Started by `head_start`, and not hired yet."""
 
 
 def cores(most: int | None = None) -> int:
@@ -15,6 +22,25 @@ def cores(most: int | None = None) -> int:
     from joblib import cpu_count
 
     return int(min(most or cpu_count(), cpu_count()))
+
+
+@contextmanager
+def head_start(jobs: int | None, trials: int) -> Iterator[Callable[[], None]]:
+    """Let workers import the simulator while this process reads its task, which takes as long.
+
+    Yields a function that ends those not yet hired, as leaving does.
+    """
+
+    def call_off() -> None:
+        while _EARLY:
+            _end(_EARLY.pop())
+
+    try:
+        if (count := min(jobs or cores(), trials)) > 1:
+            _EARLY.extend(Worker("a worker", _serve, *_FOR_TRIALS) for _ in range(count))
+        yield call_off
+    finally:
+        call_off()
 
 
 class Processes:
@@ -25,7 +51,7 @@ class Processes:
         self._hired: set[Worker] = set()
 
     def hire(self) -> Worker:
-        self._hired.add(worker := Worker("a worker", _serve))
+        self._hired.add(worker := _EARLY.pop() if _EARLY else Worker("a worker", _serve))
         return worker
 
     def send(self, worker: Worker, parcel: Parcel, needs: Needs, item: object) -> None:
@@ -45,15 +71,23 @@ class Processes:
 
     def dismiss(self, worker: Worker) -> None:
         self._hired.discard(worker)
-        worker.process.kill()
-        worker.close()
+        _end(worker)
 
     def close(self) -> None:
         for worker in list(self._hired):
             self.dismiss(worker)
 
 
-def _serve(line: Line) -> None:
+def _end(worker: Worker) -> None:
+    worker.process.kill()
+    worker.close()
+
+
+def _serve(line: Line, *modules: str) -> None:
+    with collector_paused():
+        for module in modules:
+            import_module(module)
+        gc.freeze()
     desk = Desk(lambda path: path, {})
     line.ready()
     while True:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -22,11 +22,13 @@ class Fingerprint:
     def __init__(self, task: Task, time_limit: float | None) -> None:
         files, origin, cell = files_of(task), task.origin, task.cell
         self._digests = {path: _of_file(path) for paths in files.values() for path in paths}
-        written = {path for path in files["models"] if path.suffix not in MODELS}  # Perhaps.
-        self._stamps = {path: _stamp(path) for path in self._digests if path not in written}
-        self._loaded = origin.sources.keys() if origin else ()
+        self._stamps = {path: _stamp(path) for path in self._digests}
+        self._loaded = [*map(Path, origin.sources if origin else ())]
+        self._data = [path for path in files["data"] if path not in [*files["cell"], *self._loaded]]
+        named = {str(path): digest for path, digest in self._digests.items()}
+        self._data_digests = {str(path): named.pop(str(path)) for path in self._data}
         self.facts: dict[str, Any] = {
-            "files": {str(path): digest for path, digest in self._digests.items()},
+            "files": named,
             "settings": dict(origin.settings) if origin else {},
             "options": {
                 "--mock": {name: mock.text for name, mock in task.mocks.items()},
@@ -48,21 +50,26 @@ class Fingerprint:
         """Of the contents as they were loaded, wherever the files lie."""
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.facts, "digests": self.digests}
+        return {**self.facts, "data": self._data_digests, "digests": self.digests}
 
-    def changes_since(self, earlier: Mapping[str, Any]) -> str | None:
-        """In words, how this differs from an earlier `to_json`."""
-        changes = [
-            f"{group} ({', '.join(names)})"
-            for group, facts in self.facts.items()
-            if (names := list(_differing(earlier[group], facts)))
-        ]
+    def changes_since(self, earlier: Mapping[str, Any], written: Container[str]) -> str | None:
+        """In words, how this differs from an earlier `to_json`. `written` data does not count."""
+        names = {group: [*_differing(earlier[group], facts)] for group, facts in self.facts.items()}
+        for name, digest in earlier["data"].items():
+            if name not in written and self._data_digests.get(name) != digest:
+                names["files"].append(name)
+        changes = [f"{group} ({', '.join(names[group])})" for group in names if names[group]]
         return " and ".join(changes or _differing(earlier["digests"], self.digests)) or None
 
+    def written(self) -> list[str]:
+        """The data files that have been touched since. They are taken for the skills' output."""
+        return [str(path) for path in self._data if _stamp(path) != self._stamps[path]]
+
     def edited(self, *, reloading: bool) -> Path | None:
-        """A file that has changed since. The tree and the cell count only if `reloading`."""
+        """Any other file that has changed. The tree and the cell count only if `reloading`."""
+        free = {*self._data, *(() if reloading else self._loaded)}
         for path, before in self._stamps.items():
-            if (reloading or str(path) not in self._loaded) and (stamp := _stamp(path)) != before:
+            if path not in free and (stamp := _stamp(path)) != before:
                 if stamp is None or _of_file(path) != self._digests[path]:
                     return path
                 self._stamps[path] = stamp

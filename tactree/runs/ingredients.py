@@ -13,12 +13,12 @@ from tactree.runs.references import PACKAGE, assets_of, code_of, files_named_in
 from tactree.runs.task import Task
 from tactree.skills.model import Skill
 
-Part: TypeAlias = Literal["tree", "cell", "skills", "models"]
+Part: TypeAlias = Literal["tree", "cell", "skills", "models", "data"]
 MODELS = (".onnx", ".npz")
 
 
 def files_of(task: Task) -> dict[Part, list[Path]]:
-    """`models` are all that the tree's inputs and ports name. Shipped skills are left out.
+    """`data` are the other files that ports and skills name. Shipped skills do not count.
 
     A file whose name a skill or the run computes cannot be known.
     """
@@ -31,6 +31,9 @@ def files_of(task: Task) -> dict[Part, list[Path]]:
     ]
     texts = [Path(it) for it in tree.inputs.values() if isinstance(it, str) and it.endswith(MODELS)]
     scenes = [thing.mjcf for thing in task.cell.objects.values() if isinstance(thing, Imported)]
+    code = sorted(filter(os.path.isfile, {file for skill in skills for file in _code(skill)}))
+    named = {*_paths_in([tree.root, tree.inputs, tree.preparations, defaults, texts])}
+    others = sorted(named.union(*map(files_named_in, code)) - {*code})
     found: dict[Part, Iterable[Path]] = {
         "tree": map(Path, origin.tree_files if origin else ()),
         "cell": [
@@ -38,8 +41,9 @@ def files_of(task: Task) -> dict[Part, list[Path]]:
             *_paths_in(task.cell),
             *(file for scene in scenes for files in assets_of(scene) for file in files),
         ],
-        "skills": sorted(file for skill in skills for file in _code(skill)),
-        "models": sorted(_paths_in([tree.root, tree.inputs, tree.preparations, defaults, texts])),
+        "skills": code,
+        "models": [path for path in others if path.suffix in MODELS],
+        "data": [path for path in others if path.suffix not in MODELS],
     }
     return {part: list(filter(os.path.isfile, dict.fromkeys(found[part]))) for part in found}
 
@@ -61,9 +65,8 @@ def _paths_in(value: object) -> Iterator[Path]:
 
 
 def _code(skill: Skill[..., object]) -> set[Path]:
-    """A user's file, the user's modules that it imports, and the files that those name."""
+    """A user's file, and the user's modules that it imports."""
     first = Path(skill.place.file).resolve()
     if first.is_relative_to(PACKAGE):
         return set()
-    code = set(code_of(skill.__module__).values())
-    return {first, *code}.union(*map(files_named_in, code))
+    return {first, *code_of(skill.__module__).values()}

@@ -5,22 +5,21 @@ by starting again, and finding here what it has run before. The file is JSON Lin
 the task's fingerprint, then a row for each trial, in the order in which they ended.
 """
 
-import dataclasses
 import fcntl
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, overload
+from typing import Any, BinaryIO
 
-from tactree.core.errors import Abort, Place
+from tactree.core.errors import Abort, InputError, Place
 from tactree.core.formats import check_format
 from tactree.core.problems import mistake
-from tactree.hal.operator import Remark
 from tactree.runs.comparison import Outcome
 from tactree.runs.fingerprint import Fingerprint
-from tactree.runs.result import Injection, Result, jsonable
+from tactree.runs.result import Result
 from tactree.runs.runner import Runner
+from tactree.runs.stored_results import StoredResults, exact_fields, restored
 from tactree.runs.trials import Batch, Trial
 
 FORMAT = 1
@@ -40,6 +39,7 @@ class Journal:
         self.cpu_seconds, self.peak_memory = 0.0, 0
         """Of all of them."""
         self._size = 0
+        self._written: set[str] = set()
         self._read()
         self.resumed = len(self.rows)
         """How many trials the file had already."""
@@ -63,13 +63,16 @@ class Journal:
                 "settings": dict(trial.settings),
                 "cpu_seconds": batch.cpu_seconds / len(batch.results),
                 "peak_memory": batch.peak_memory,
+                "written": self.fingerprint.written(),
                 "result": result,
             }
             self._count(trial, row, self._append(row))
 
     def results(self, trials: Sequence[Trial]) -> Sequence[Result]:
         """Of those that have finished, in the same order."""
-        return _Stored(self.path.resolve(), [self.rows[it] for it in trials if it in self.rows])
+        return StoredResults(
+            self.path.resolve(), [self.rows[it] for it in trials if it in self.rows]
+        )
 
     def outcomes(
         self, trials: Sequence[Trial], progress: Callable[[int], object] = lambda count: None
@@ -81,39 +84,42 @@ class Journal:
 
     def _count(self, trial: Trial, row: Mapping[str, Any], start: int) -> None:
         self.rows[trial] = start
+        self._written.update(row["written"])
         self.cpu_seconds += row["cpu_seconds"]
         self.peak_memory = max(self.peak_memory, row["peak_memory"])
 
     def _read(self) -> None:
+        header = None
         with self.path.open("rb") as file:
-            for number, line in enumerate(file, start=1):
-                if not line.endswith(b"\n"):  # A kill or a full disk has cut it short.
-                    break
-                place = Place(str(self.path), number)
-                try:
+            # A kill or a full disk may have cut the last line short.
+            whole = (line for line in file if line.endswith(b"\n"))
+            for number, line in enumerate(whole, start=1):
+                with _unless_damaged(place := Place(str(self.path), number)):
                     row = json.loads(line)
-                    if number == 1:
-                        self._accept(row, place)
+                    if header is None:
+                        check_format(row.get("format"), FORMAT, place, "journal")
+                        header = row
                     else:
-                        trial = Trial(_restored(row).seed, tuple(row["settings"].items()))
+                        trial = Trial(restored(row).seed, tuple(row["settings"].items()))
                         self._count(trial, row, self._size)
-                except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                    raise mistake(place, f"this is not as tactree wrote it; {_AFRESH}") from None
                 self._size += len(line)
+        if header is not None:
+            self._accept(header)
         self._file.truncate(self._size)
-        if not self._size:
+        if header is None:
             self._append({"format": FORMAT, "notes": self.notes, **self.fingerprint.to_json()})
 
-    def _accept(self, header: Mapping[str, Any], place: Place) -> None:
-        check_format(header.get("format"), FORMAT, place, "journal")
-        if changes := self.fingerprint.changes_since(header):
-            cause = f"these trials began with other {changes}"
-            raise mistake(place, f"{cause}; go back to those to resume, or {_AFRESH}")
-        self.notes = dict(header["notes"])
+    def _accept(self, header: Mapping[str, Any]) -> None:
+        with _unless_damaged(place := Place(str(self.path))):
+            self.notes = dict(header["notes"])
+            written = self._written if self.rows else header["data"]
+            if changes := self.fingerprint.changes_since(header, written):
+                cause = f"these trials began with other {changes}"
+                raise mistake(place, f"{cause}; go back to those to resume, or {_AFRESH}")
 
     def _append(self, row: Mapping[str, object]) -> int:
         """Returns where the row begins."""
-        start, line = self._size, json.dumps(row, default=_fields).encode() + b"\n"
+        start, line = self._size, json.dumps(row, default=exact_fields).encode() + b"\n"
         try:
             while self._size < start + len(line):
                 self._size += self._file.write(line[self._size - start :])
@@ -127,7 +133,7 @@ class Journal:
 def open_journal(path: Path, runner: Runner, **notes: Any) -> Iterator[Journal]:
     """Raises `InputError` if the file is in use, or if it tells of other trials than the task's.
 
-    A new one is removed again if an error comes before its first trial.
+    A new one is removed again if bad input comes to light before its first trial.
     """
     try:
         file = path.open("ab", buffering=0)
@@ -143,51 +149,15 @@ def open_journal(path: Path, runner: Runner, **notes: Any) -> Iterator[Journal]:
         new, journal = not file.tell(), None
         try:
             yield (journal := Journal(file, runner, notes))
-        except BaseException:
+        except InputError:
             if new and not (journal and journal.rows):
                 path.unlink(missing_ok=True)
             raise
 
 
-@dataclasses.dataclass(frozen=True)
-class _Stored(Sequence[Result]):
-    """Results that are read from a journal when they are asked for."""
-
-    path: Path
-    starts: Sequence[int] = dataclasses.field(repr=False)
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def __iter__(self) -> Iterator[Result]:
-        with self.path.open("rb") as file:
-            for start in self.starts:
-                file.seek(start)
-                yield _restored(json.loads(file.readline()))
-
-    @overload
-    def __getitem__(self, index: int) -> Result: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Result]: ...
-    def __getitem__(self, index: int | slice) -> Result | Sequence[Result]:
-        if isinstance(index, slice):
-            return _Stored(self.path, self.starts[index])
-        (result,) = _Stored(self.path, [self.starts[index]])
-        return result
-
-
-def _fields(value: object) -> object:
-    """Unlike `Result.to_json`, this loses nothing: neither a NaN nor the parts of a place."""
-    return vars(value) if dataclasses.is_dataclass(value) else jsonable(value)
-
-
-def _restored(row: Mapping[str, Any]) -> Result:
-    fields = row["result"]
-    typed = {
-        "place": fields["place"] and Place(**fields["place"]),
-        "unmet": tuple(fields["unmet"]),
-        "events": (),
-        "dialogue": tuple(Remark(*remark) for remark in fields["dialogue"]),
-        "faults": tuple(Injection(name, Place(**at), time) for name, at, time in fields["faults"]),
-    }
-    return Result(**fields | typed)
+@contextmanager
+def _unless_damaged(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise mistake(place, f"this is not as tactree wrote it; {_AFRESH}") from None

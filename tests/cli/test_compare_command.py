@@ -14,7 +14,7 @@ do: [timeout: {after: $t, do: [ask: {question: Go on}]}, wait: {for: $rest}]
 CELL = """
 extends: fake
 inputs: {slowest: 0.1 s}
-operator: {answers: ['yes'], delay: [0 s, $slowest]}
+operator: {answers: [ok], delay: {between: [0 s, $slowest]}}
 """
 COMPARE = "compare t.yaml t.yaml -n 30 --jobs 1"
 

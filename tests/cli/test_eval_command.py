@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tactree.cli.evaluation_summary import percent
+
 SKILLS = """
 import itertools
 from tactree import skill
@@ -40,6 +42,17 @@ def test_the_summary_counts_the_trials_and_each_is_saved(tactree):
 @pytest.mark.parametrize(("rate", "status"), [("0.75", 0), ("75%", 0), ("0.76", 1), ("75", 2)])
 def test_min_success_decides_the_exit_status(tactree, rate, status):
     assert tactree(f"{EVAL} --min-success {rate}").status == status
+
+
+def test_a_false_success_counts_against_min_success(tactree, write):
+    write(idle_yaml="cell: peg_in_hole\ndo: [succeed]")
+    done = tactree("eval idle.yaml -n 1 --set cell.cameras=false --min-success 1% --json")
+    assert (done.status, done.json["false_successes"], done.json["passed"]) == (1, 1, False)
+
+
+def test_no_rate_is_shown_as_a_mark_that_it_misses():
+    rates = 99_999 / 100_000, 98_999 / 100_000, 29 / 100, 1
+    assert list(map(percent, rates)) == ["99.99%", "98.99%", "29.00%", "100.00%"]
 
 
 def test_the_printed_command_repeats_the_failure(tactree):

@@ -224,6 +224,30 @@ def test_an_evaluation_stops_at_the_first_mishap(tactree, lab, opening, mishap, 
     assert (outcome.json["stopped"]["reason"], len(lab)) == (reason, 2 * trials - 1)
 
 
+def test_resuming_needs_a_person_even_with_yes(tactree, lab, request):
+    line = f"{EVAL} -n 3 --reset back.yaml --yes --json"
+    lab.mishaps[0] = collide
+    assert "--yes" not in tactree(f"{line} --out e").json["resume_command"]
+    assert (tactree(f"{line} --resume e").status, len(lab)) == (2, 1)
+    request.getfixturevalue("answers")("", "n\n", "y\n")
+    assert (tactree(f"{line} --resume e").status, len(lab)) == (2, 1)
+    resumed = tactree(f"{line} --resume e").json
+    assert (resumed["trials"], resumed["successes"], len(lab)) == (3, 2, 4)
+    assert [path.name for path in Path("e").glob("reset-*")] == ["reset-2"]
+
+
+def test_a_real_trial_that_was_cut_off_counts_as_failed_and_is_not_repeated(lab):
+    class Interrupt(api.Observer):
+        def tick(self, run):
+            raise KeyboardInterrupt
+
+    task, terms = api.load("tree.yaml", cell="lab.yaml"), {"hardware": True, "reset": lambda: None}
+    with pytest.raises(KeyboardInterrupt):
+        task.evaluate(2, out="e", observers=[Interrupt()], **terms)
+    resumed = task.evaluate(2, resume="e", **terms)
+    assert ([it.reason for it in resumed.results], len(lab)) == (["cut_off", None], 2)
+
+
 def test_a_protective_stop_that_the_tree_cleared_stops_an_evaluation_too(tactree, lab, write):
     write(
         tree_yaml="do: [try: {do: [retract: {by: 2 cm}], except: {protective_stop: [reset_stop]}}]"

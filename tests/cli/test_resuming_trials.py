@@ -18,8 +18,8 @@ from tactree import skill
 from helper import LUCKY
 
 @skill(reason="unlucky")
-def counted(*, model: Path) -> bool:
-    with open("starts", "a") as starts:
+def counted(*, model: Path, table: Path) -> bool:
+    with open("starts.txt", "a") as starts:
         starts.write(".")
         number = starts.tell()
     if number == 4 and "SIGNAL" in os.environ:
@@ -30,16 +30,18 @@ TREE = """
 cell: c.yaml
 inputs: {t: 0.3 s}
 do:
-  - counted: {model: m.npz}
+  - counted: {model: m.npz, table: table.csv}
   - timeout: {after: $t, do: [ask: {question: Go on}]}
 """
-CELL = "extends: fake\noperator: {answers: ['yes'], delay: [0.1 s, 0.5 s]}"
+CELL = "extends: fake\noperator: {answers: [ok], delay: {between: [0.1 s, 0.5 s]}}"
 EVAL = "eval t.yaml --skills s.py -n 8 --seed 10 --jobs 1 --json"
 OF_THE_SITTING = ("cpu_seconds", "peak_memory", "resumed", "folder")
 
 
 @pytest.fixture(autouse=True)
-def files(write):
+def files(write, monkeypatch):
+    monkeypatch.delitem(sys.modules, "helper", raising=False)
+    write(starts_txt="", table_csv="1")
     write(t_yaml=TREE, c_yaml=CELL, s_py=SKILLS, helper_py="LUCKY = True", m_npz="weights")
 
 
@@ -52,7 +54,7 @@ def cut_short(tactree, monkeypatch):
 
 def assert_as_uninterrupted(tactree, resumed, kept):
     assert (resumed.status, resumed.json["resumed"]) == (0, kept)
-    assert Path("starts").stat().st_size == 9  # Only the trial that was cut off ran again.
+    assert Path("starts.txt").stat().st_size == 9  # Only the trial that was cut off ran again.
     whole = tactree(f"{EVAL} --min-success 0 --out whole").json
     assert 0 < whole["successes"] < 8
     for name in whole.keys() - OF_THE_SITTING:
@@ -81,11 +83,12 @@ def test_a_full_disk_stops_it_and_loses_no_saved_trial(tactree):
     with disk_full_at(5000):
         stopped = tactree(f"{EVAL} --out e")
     assert (stopped.status, stopped.json["stopped"]["reason"]) == (3, "unsaved")
-    assert 0 < (kept := stopped.json["trials"]) < 8
+    kept = stopped.json["trials"]
+    assert 0 < kept < 8
     assert_as_uninterrupted(tactree, tactree(f"{EVAL} --min-success 0 --resume e"), kept)
 
 
-@pytest.mark.parametrize("name", ["t.yaml", "c.yaml", "s.py", "helper.py", "m.npz"])
+@pytest.mark.parametrize("name", ["t.yaml", "c.yaml", "s.py", "helper.py", "m.npz", "table.csv"])
 def test_it_refuses_to_resume_after_an_edit(tactree, cut_short, name):
     before = Path("e/journal.jsonl").read_bytes()
     Path(name).write_text(Path(name).read_text() + "\n")
@@ -117,7 +120,7 @@ def test_python_extends_an_evaluation_to_the_results_of_a_longer_one():
     task = api.load("t.yaml", skills="s.py")
     task.evaluate(3, jobs=1, out="e")
     longer = task.evaluate(6, jobs=1, resume="e")
-    assert Path("starts").stat().st_size == 6
+    assert Path("starts.txt").stat().st_size == 6
     expected = task.evaluate(6, jobs=1).results
     assert (tuple(longer.results), longer.results[-1]) == (expected, expected[-1])
 

@@ -16,7 +16,7 @@ from tactree.hal.touch import Fingertips, PadLayout
 from tactree.runs.record.reading import read_record
 from tactree.runs.record.replay import replay
 from tactree.runs.record.writing import Recorder
-from tactree.runs.report.plots import plots
+from tactree.runs.report.run_data import gather, run_data
 from tactree.testing import FakeBench, contract
 
 CELL = """
@@ -126,7 +126,7 @@ def test_touch_is_recorded_replayed_and_plotted(load, tmp_path):
     (other := tmp_path / "other.yaml").write_text("do: [follow_shear: {gain: 4.001}]")
     assert replay(record, other, skills=[follow_shear]).difference.device == "gripper"
 
-    lines = {plot["title"]: plot["lines"] for plot in plots(record, 0.0)["plots"]}
+    lines = {plot["title"]: plot["lines"] for plot in run_data(*gather([record]))["plots"]}
     press, shear = (np.mean(line["measured"][-5:]) for line in lines["pads: Finger 2"])
     assert shear == approx(0.1 * 9.81 / 2, rel=0.15)
     assert press == approx(np.mean(lines["gripper: Squeeze"][0]["measured"][-5:]), rel=0.15)
@@ -144,4 +144,4 @@ def test_absent_pads_leave_a_record_that_replays(load, tmp_path):
     task = load(CELL.replace("fingertips", "fingertips, optional: true, present: false"))
     assert task.run(observers=[Recorder(tmp_path)]).reason == "unavailable"
     record = read_record(tmp_path)
-    assert replay(record, skills=[follow_shear]).same and plots(record, 0.0)
+    assert replay(record, skills=[follow_shear]).same and run_data(*gather([record]))

@@ -5,7 +5,7 @@ import pytest
 from tactree import Failure, InputError, load, load_cell, read_record, replay
 from tactree.runs.record import signals as recorded
 from tactree.runs.record.writing import Recorder
-from tactree.runs.report.plots import plots
+from tactree.runs.report.run_data import gather, run_data
 from tactree.runs.run import Run
 from tactree.skills.signals import set_signal, signal
 from tactree.testing import FakeBench
@@ -169,7 +169,7 @@ def test_a_run_is_recorded_drawn_and_replayed(write, tmp_path):
     levels = {title: level for title, level, _ in recorded.traces(record.devices["plc"])}
     assert levels["busy (input)"].sum() == pytest.approx(200, abs=2)
     assert levels["start (output)"].sum() == 12
-    assert "plc: busy (input)" in [plot["title"] for plot in plots(record, 0.0)["plots"]]
+    assert "plc: busy (input)" in [plot["title"] for plot in run_data(*gather([record]))["plots"]]
     assert replay(record).same
     other = write(CYCLE.replace("high: start", "high: lamp"), "other.yaml")
     assert replay(record, other).difference.recorded.decision == "plc output_start high"

@@ -30,7 +30,7 @@ class Playback(Robot):
         self.load(record)
 
     def load(self, record: Record) -> None:
-        """Go to the first row of a record, or of its next part."""
+        """Go to the first row of a record, or of its next stretch."""
         self.row = -1
         self.last_row = len(record.time) - (2 if record.result else 1)
         """The last that the tree can have seen. One more shows where the robot came to rest."""

@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-import json
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
-
-from mcap import records
-from mcap.stream_reader import StreamReader
+from typing import Any, TypeVar
 
 from tactree.core.errors import InputError, Place
-from tactree.core.formats import check_format
-from tactree.core.problems import mistake
 from tactree.hal.operator import Remark
 from tactree.runs.record import fingertips, model
 from tactree.runs.record.devices import arm_trace, gripper_trace
-from tactree.runs.record.file import METADATA, NOTES
-from tactree.runs.record.model import FORMAT, Channel, Record, Table
+from tactree.runs.record.model import Channel, Record
 from tactree.runs.record.parts import MEGABYTE, find_parts, part_name
-from tactree.runs.record.schemas import unpack_batches
+from tactree.runs.record.scanning import Contents, refusal, scan
 
-_MAGIC = b"\x89MCAP0\r\n"
-_LARGEST_CHUNK = 2**28
-"""Bytes. A length beyond this is damage, and is not worth the memory."""
+STRETCH = 4 * MEGABYTE
+"""That is read at a time by those who need no more. It is 15 s of one arm."""
 LARGEST_RECORD = 2000 * MEGABYTE
 """Of parts that are read as one. In memory they take about three times as much."""
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 _T = TypeVar("_T")
+_place = lru_cache(4096)(Place)
+"""A long run's events are many, and their places few."""
 
 
 def read_record(source: Path | str) -> Record:
@@ -43,128 +37,62 @@ def read_record(source: Path | str) -> Record:
         parts = find_parts(path) if path.is_dir() else [path]
         size = sum(part.stat().st_size for part in parts) if len(parts) > 1 else 0
     except OSError as error:
-        raise _refusal(path, f"cannot read a record here ({error.strerror})") from None
+        raise refusal(path, f"cannot read a record here ({error.strerror})") from None
     if size > LARGEST_RECORD:
         cause = f"the {len(parts):,} parts of this record come to {size / MEGABYTE:,.0f} MB"
-        raise _refusal(path, cause, "read its files one at a time")
-    return read_parts(parts)
-
-
-def read_parts(paths: Iterable[Path]) -> Record:
-    """As one record, up to the first part that is unreadable or does not follow on."""
-    first, *later = paths
-    contents = _read(first)
-    try:
-        for path in later:
-            if (more := _read_if_sound(path)) is None or not contents.join(more):
+        raise refusal(path, cause, "read its files one at a time")
+    first, *later = parts
+    (contents,) = scan(first)
+    with _unless_damaged(first):
+        for part in later:
+            if (more := _scan_if_sound(part)) is None or not contents.join(more):
                 contents.complete = False
                 break
         return _assemble(first, contents)
-    except _DAMAGE as error:
-        cause = f"this record is damaged ({type(error).__name__}: {error})"
-        raise _refusal(first, cause, "copy it again, or run again") from None
 
 
-def read_next(record: Record) -> Record | None:
-    """The part that follows on, if there is one."""
-    if record.result is None:
-        with suppress(InputError):
-            more = read_record(record.path.with_name(part_name(record.part + record.parts)))
-            if (more.started, more.first_tick) == (record.started, record.ticks):
-                return more
-    return None
+def read_stretches(path: Path) -> Iterator[Record]:
+    """One file, as if it were many small parts. Only the first has its `running` right."""
+    with _unless_damaged(path):
+        for contents in scan(path, STRETCH):
+            yield _assemble(path, contents)
 
 
-def _read_if_sound(path: Path) -> _Contents | None:
+def read_onward(path: Path) -> Iterator[Record]:
+    """The stretches of a file, and of the parts after it."""
+    for stretch in read_stretches(path):
+        yield stretch
+    yield from read_after(stretch)
+
+
+def read_after(record: Record) -> Iterator[Record]:
+    """The stretches of the later parts, up to the first that is unreadable or out of step."""
+    with suppress(InputError):  # A kill may leave a part that has only just been opened.
+        while record.result is None:
+            path = record.path.with_name(part_name(record.part + record.parts))
+            for more in read_stretches(path):
+                if (more.started, more.first_tick) != (record.started, record.ticks):
+                    return
+                yield (record := more)
+
+
+def _scan_if_sound(path: Path) -> Contents | None:
     try:
-        return _read(path)
-    except InputError:  # A kill may leave a part that has only just been opened.
+        return next(scan(path))
+    except InputError:
         return None
 
 
-def _read(path: Path) -> _Contents:
+@contextmanager
+def _unless_damaged(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as stream:
-            is_mcap = _MAGIC.startswith(stream.read(len(_MAGIC)))
-            contents = _scan(stream)
-    except OSError as error:
-        raise _refusal(path, f"cannot read a record here ({error.strerror})") from None
-    if not is_mcap:
-        raise _refusal(path, "this is not an MCAP file")
-    if contents.format is None and contents.messages:
-        raise _refusal(path, "this MCAP file was not written by tactree")
-    if contents.format is not None:
-        check_format(contents.format, FORMAT, Place(str(path)), "record")
-    if not contents.messages:
-        raise _refusal(path, "this file ends before any run begins", "copy it again, or run again")
-    return contents
+        yield
+    except _DAMAGE as error:
+        cause = f"this record is damaged ({type(error).__name__}: {error})"
+        raise refusal(path, cause, "copy it again, or run again") from None
 
 
-def _refusal(
-    path: Path, cause: str, cure: str = 'give the folder that "tactree run" saved'
-) -> InputError:
-    return mistake(Place(str(path)), f"{cause}; {cure}")
-
-
-@dataclass
-class _Contents:
-    format: str | None = None
-    schemas: dict[str, bytes] = field(default_factory=dict)
-    messages: dict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
-    complete: bool = False
-    parts: int = 1
-
-    @property
-    def last_tick(self) -> int:
-        """The one that saw the last row."""
-        return int(self.notes("/run")[0].get("first_tick", 0)) + len(self.table("/clock")) - 1
-
-    def join(self, more: _Contents) -> bool:
-        """Add the next part, unless ticks are missing before it."""
-        if more.notes("/run")[0].get("first_tick") != self.last_tick:
-            return False
-        for topic, messages in more.messages.items():
-            self.messages[topic] += messages if topic in NOTES else messages[1:]
-        self.complete, self.parts = more.complete, self.parts + 1
-        return True
-
-    def notes(self, topic: str) -> list[Any]:
-        return [json.loads(message) for message in self.messages[topic]]
-
-    def table(self, topic: str) -> Table:
-        return unpack_batches(self.schemas[topic].decode(), self.messages[topic])
-
-
-def _scan(stream: BinaryIO) -> _Contents:
-    """Gather the messages from the front, since a file that breaks off has no index."""
-    contents, schemas = _Contents(), {0: b""}
-    topics: dict[int, str] = {}
-    reader = StreamReader(
-        stream, skip_magic=True, validate_crcs=True, record_size_limit=_LARGEST_CHUNK
-    )
-    try:
-        for entry in reader.records:
-            match entry:
-                case records.Message():
-                    contents.messages[topics[entry.channel_id]].append(entry.data)
-                    if contents.format is None:
-                        break
-                case records.Schema():
-                    schemas[entry.id] = entry.data
-                case records.Channel():
-                    topics[entry.id] = entry.topic
-                    contents.schemas[entry.topic] = schemas[entry.schema_id]
-                case records.Metadata() if entry.name == METADATA:
-                    contents.format = entry.metadata["format"]
-    except OSError:
-        raise
-    except Exception:  # Damage shows as an error of mcap, of struct or of the decompressor.
-        return contents
-    contents.complete = True
-    return contents
-
-
-def _assemble(path: Path, contents: _Contents) -> Record:
+def _assemble(path: Path, contents: Contents) -> Record:
     head, result = contents.notes("/run")[0], next(iter(contents.notes("/result")), None)
     time = contents.table("/clock")["time"]
     devices = {name: _channel(contents, name, kind) for name, kind in head["devices"].items()}
@@ -176,6 +104,7 @@ def _assemble(path: Path, contents: _Contents) -> Record:
         Record,
         head,
         path=path,
+        first_tick=contents.first_tick,
         format=int(contents.format or 0),
         origin=_build(model.Origin, origin),
         outline=tuple(_build(model.OutlineNode, node) for node in head["outline"]),
@@ -206,7 +135,7 @@ def _assemble(path: Path, contents: _Contents) -> Record:
     )
 
 
-def _channel(contents: _Contents, name: str, kind: str) -> Channel:
+def _channel(contents: Contents, name: str, kind: str) -> Channel:
     prefix = f"/devices/{name}/"
     topics = [topic for topic in contents.schemas if topic.startswith(prefix)]
     return Channel(kind, {topic.removeprefix(prefix): contents.table(topic) for topic in topics})
@@ -222,5 +151,5 @@ def _build(kind: type[_T], note: dict[str, Any], **given: object) -> _T:
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     values = {name: value for name, value in note.items() if name in known}
     if values.get("place"):
-        values["place"] = Place(**values["place"])
+        values["place"] = _place(**values["place"])
     return kind(**values | given)

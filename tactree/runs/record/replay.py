@@ -4,9 +4,9 @@ Past that tick the recorded states answer commands that were not given, so nothi
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from os.path import isdir
 from pathlib import Path
 from typing import Any, Literal
@@ -32,7 +32,7 @@ from tactree.runs.record.model import Record, RecordedEvent
 from tactree.runs.record.outline import Outline
 from tactree.runs.record.parts import find_parts
 from tactree.runs.record.playback import Playback
-from tactree.runs.record.reading import read_next, read_record
+from tactree.runs.record.reading import read_after, read_onward
 from tactree.runs.record.reloading import reload_tree
 from tactree.runs.record.schemas import layout
 from tactree.runs.result import jsonable
@@ -74,22 +74,23 @@ def replay(
         settings: Inputs as `--set` takes them, over those of the run.
         skills: The only code of the user's that is run. A record's own list is never followed.
     """
-    if not isinstance(record, Record):
-        record = read_record(find_parts(Path(record))[0] if isdir(record) else record)
+    if isinstance(record, Record):
+        later = read_after(record)
+    else:
+        later = read_onward(find_parts(Path(record))[0] if isdir(record) else Path(record))
+        record = next(later)
     if record.first_tick:
         cause = f"this is part {record.part}, and a replay begins where the run began"
         cure = "give a folder that still has the parts before it"
         raise mistake(Place(str(record.path)), f"{cause}; {cure}")
-    replayer = _Replayer(record, reload_tree(record, tree, settings or {}, skills))
-    del record  # Or the first part would stay in memory beside each later one.
-    return replayer.run()
+    return _Replayer(record, later, reload_tree(record, tree, settings or {}, skills)).run()
 
 
 class _Replayer:
-    """Reads a long run's parts as it comes to them."""
+    """Reads the `later` stretches of a record as it comes to them."""
 
-    def __init__(self, record: Record, tree: Tree) -> None:
-        self._tick = 0
+    def __init__(self, record: Record, later: Iterator[Record], tree: Tree) -> None:
+        self._tick, self._later = 0, later
         self._robot = Playback(record, tree.cell.rig)
         names = {name for call in tree.calls() for name in call.names}  # An edit may lose some.
         scripts = {
@@ -126,11 +127,12 @@ class _Replayer:
         finally:
             self._instance.abort()
         error = str(self._error) if self._error else None
-        return Replay(ticks, difference, self._record.result is not None, error)
+        complete = any(it.result is not None for it in chain([self._record], self._later))
+        return Replay(ticks, difference, complete, error)
 
     def _compare(self) -> tuple[int, Difference | None]:
         robot = self._robot
-        while robot.row < robot.last_row or self._turn_to_next_part():
+        while robot.row < robot.last_row or self._read_on():
             if robot.row == robot.last_row:
                 continue
             self._tick_tree()
@@ -153,11 +155,11 @@ class _Replayer:
         difference = difference or self._other_result(record.result)
         return last + (difference is None), difference
 
-    def _turn_to_next_part(self) -> bool:
-        if (part := read_next(self._record)) is not None:
-            self._robot.load(part)
-            self._expect(part)
-        return part is not None
+    def _read_on(self) -> bool:
+        if (stretch := next(self._later, None)) is not None:
+            self._robot.load(stretch)
+            self._expect(stretch)
+        return stretch is not None
 
     def _tick_tree(self) -> None:
         self._heard.clear()

@@ -1,6 +1,6 @@
 """Making the page for whatever a path holds, and saving it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,10 +10,10 @@ from tactree.core.problems import mistake
 from tactree.runs.evaluation_files import JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import MEGABYTE, newest_parts
-from tactree.runs.record.reading import read_parts
+from tactree.runs.record.reading import read_onward, read_stretches
 from tactree.runs.report.evaluation_data import evaluation_data
 from tactree.runs.report.page import SIGNATURE, build_page
-from tactree.runs.report.run_data import run_data
+from tactree.runs.report.run_data import gather, run_data
 
 PAGE_NAME = "report.html"
 MOST_SHOWN = 520 * MEGABYTE
@@ -48,8 +48,10 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         _save(page, build_page("evaluation", f"{data['tree']}: evaluation", data))
         shown = ("trials", "successes", "false_successes", "interval", "failures", "influences")
         return Report(page, "evaluation", {name: data[name] for name in shown})
-    record = read_parts(parts)
-    data = run_data(record) | _film(record, folder, wanted=film)
+    record, plots = gather((read_onward if beside else read_stretches)(parts[0]))
+    if record.path != parts[-1]:  # The next part is there, and does not follow on.
+        record = replace(record, continued=False)
+    data = run_data(record, plots) | _film(record, folder, wanted=film)
     _save(page, build_page("run", f"{record.tree}: seed {record.seed}", data))
     return Report(page, "run", _run_summary(data))
 

@@ -1,12 +1,16 @@
 """What the page of a run shows, from its record."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from tactree.core.errors import Place
 from tactree.hal.device import TICK
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import part_name
-from tactree.runs.report.plots import plots
+from tactree.runs.report.plots import Plots
 from tactree.runs.report.story import Incident, Story, tell
 from tactree.runs.report.surfaces import surfaces
 from tactree.runs.result import jsonable
@@ -14,7 +18,26 @@ from tactree.runs.result import jsonable
 _CATCHERS = ("fallback", "retry", "try", "optional", "invert")
 
 
-def run_data(record: Record) -> dict[str, Any]:
+def gather(stretches: Iterable[Record]) -> tuple[Record, Plots]:
+    """The stretches as one record, with its plots in place of its devices, which are bulky."""
+    plots, pieces = Plots(), []
+    for piece in stretches:
+        plots.add(piece)
+        pieces.append(replace(piece, arms={}, grippers={}, fingertips={}, devices={}))
+    first, last = pieces[0], pieces[-1]
+    return replace(
+        last,
+        part=first.part,
+        parts=last.part - first.part + 1,
+        first_tick=first.first_tick,
+        running=first.running,
+        events=tuple(event for piece in pieces for event in piece.events),
+        dialogue=tuple(remark for piece in pieces for remark in piece.dialogue),
+        time=np.concatenate([first.time, *(piece.time[1:] for piece in pieces[1:])]),
+    ), plots
+
+
+def run_data(record: Record, plots: Plots) -> dict[str, Any]:
     zero = float(record.time[0]) if len(record.time) else 0.0
     story = tell(record, zero)
     last = max([zero, *record.time[-1:], *(event.time for event in record.events[-1:])])
@@ -48,7 +71,7 @@ def run_data(record: Record) -> dict[str, Any]:
         "fatal": _fatal(record, story),
         "logs": [{"time": round(time - zero, 6), "text": text} for time, text in _said(record)],
     }
-    return {**jsonable(about), **plots(record, zero), "surfaces": surfaces(record)}
+    return {**jsonable(about), **plots.to_json(record.time - zero), "surfaces": surfaces(record)}
 
 
 def stretch(record: Record) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from tactree import Arm, Pose, skill, tick
 from tactree.runs.record.reading import read_record
 from tactree.runs.record.writing import Recorder
 from tactree.runs.report import plots
+from tactree.runs.report.run_data import gather, run_data
 
 
 @pytest.mark.parametrize("length", [1000, 1003])
@@ -34,7 +35,7 @@ def test_targets_are_turned_into_base_axes_and_thinned_alike(tmp_path, monkeypat
     monkeypatch.setattr(plots, "MOST_POINTS", 40)
     (tree := tmp_path / "t.yaml").write_text("do: [press_sideways]")
     tactree.load(tree, "fake", skills=press_sideways).run(observers=[Recorder(tmp_path)])
-    data = plots.plots(read_record(tmp_path), 0.0)
+    data = run_data(*gather([read_record(tmp_path)]))
     lines = {
         (plot["title"], line["name"]): line for plot in data["plots"] for line in plot["lines"]
     }

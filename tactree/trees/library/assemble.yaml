@@ -1,23 +1,23 @@
 description: Pick a peg, insert it by sight or else by feel, let go and back away.
 cell: peg_in_hole
-inputs:
+inputs:  # Tuned in simulation: see docs/figures.md.
   # With less grip, a round or triangular peg turns in the fingers.
-  grip: {type: Force, default: 40 N, min: 40 N, max: 70 N}
+  grip: {default: 50 N, min: 40 N, max: 70 N}
   depth: 10 mm
-  speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
-  carry_speed: {type: Speed, default: 0.25 m/s, min: 0.05 m/s, max: 0.5 m/s}
-  acceleration: {type: Acceleration, default: 2 m/s^2, min: 1 m/s^2, max: 3 m/s^2}
-  search_force: {type: Force, default: 10 N, min: 6 N, max: 14 N, description: By sight}
-  seat_force: {type: Force, default: 12 N, min: 8 N, max: 16 N, description: By sight}
-  righting: {type: Duration, default: 0.6 s, min: 0.5 s, max: 1 s, description: By sight}
+  speed: {default: 0.5 m/s, min: 0.05 m/s, max: 0.5 m/s, description: To the peg}
+  carry_speed: {default: 0.429 m/s, min: 0.05 m/s, max: 0.5 m/s}
+  acceleration: {default: 3 m/s^2, min: 1 m/s^2, max: 3 m/s^2}
+  search_force: {default: 8.39 N, min: 6 N, max: 14 N, description: By sight}
+  seat_force: {default: 11.33 N, min: 8 N, max: 16 N, description: By sight}
+  righting: {default: 0.5 s, min: 0.5 s, max: 1 s, description: By sight}
   # These bounds leave room for a peg that is 50 mm long, and up to 40 mm wide. Gripped any
   # higher, a triangular one tips over in the fingers.
-  opening: {type: Length, default: 80 mm, min: 44 mm, max: 80 mm, description: To take the peg}
-  height: {type: Length, default: 35 mm, min: 35 mm, max: 40 mm, description: Of the grip}
-  hover: {type: Length, default: 85 mm, min: 62 mm, max: 90 mm, description: Before and after it}
-  release: {type: Length, default: 40.1 mm, min: 6 mm, max: 42 mm, description: Wider than the peg}
-  exit: {type: Length, default: 50 mm, min: 36 mm, max: 60 mm, description: How far to back away}
-  exit_speed: {type: Speed, default: 0.1 m/s, min: 0.05 m/s, max: 0.3 m/s}
+  opening: {default: 44 mm, min: 44 mm, max: 80 mm, description: To take the peg}
+  height: {default: 40 mm, min: 35 mm, max: 40 mm, description: Of the grip}
+  hover: {default: 62 mm, min: 62 mm, max: 90 mm, description: Before and after it}
+  release: {default: 6 mm, min: 6 mm, max: 42 mm, description: Wider than the peg}
+  exit: {default: 51.5 mm, min: 36 mm, max: 60 mm, description: How far to back away}
+  exit_speed: {default: 0.249 m/s, min: 0.05 m/s, max: 0.3 m/s}
   model: {type: Path, default: null, description: One from tactree learn insertion}
 do:
   - pick:

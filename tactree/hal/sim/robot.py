@@ -23,7 +23,6 @@ DIVERGED = slice(
     int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
 )
 """The warnings after which MuJoCo's results mean nothing: lost contacts, and runaway numbers."""
-_CHECK_TICKS = 10
 
 
 class SimRobot(SimulatedRobot):
@@ -59,6 +58,7 @@ class SimRobot(SimulatedRobot):
         self.step()
 
     def step(self) -> None:
+        self._refuse_divergence()  # Stepped on from there, MuJoCo may crash.
         arms, faulty = self._arms, None
         for arm in arms:
             arm.send()
@@ -76,6 +76,7 @@ class SimRobot(SimulatedRobot):
                 heard[:] = said
         self._tick = tick = self._tick + 1
         self.time = tick * TICK
+        self._refuse_divergence()
         for arm in arms:
             arm.deliver()
             self.weigh(arm.peak_force.item())
@@ -90,8 +91,6 @@ class SimRobot(SimulatedRobot):
             self._hear_peripherals()
         for witness in self.witnesses:
             witness()
-        if (faulty or tick % _CHECK_TICKS == 0) and any(self._warnings.tolist()):
-            raise Abort("simulation_unstable", "the physics diverged; do two objects overlap?")
         if faulty:
             self._lose(faulty.sensor, faulty.abort())
         while self._unplugged:
@@ -119,6 +118,10 @@ class SimRobot(SimulatedRobot):
 
     def close(self) -> None:
         self.drivers.close()
+
+    def _refuse_divergence(self) -> None:
+        if any(self._warnings.tolist()):
+            raise Abort("simulation_unstable", "the physics diverged; do two objects overlap?")
 
     def _hear_peripherals(self) -> None:
         try:

@@ -6,12 +6,14 @@ and numbers come back in SI. Only the columns that are asked for need to make se
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import islice, pairwise
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -30,13 +32,16 @@ MAX_PARTS = 10_000
 _SECONDS = Dimension(second=1)
 _LATEST = 1e11
 """s. No Unix time is later, so a larger stamp is in some smaller unit."""
+_LARGEST = 1e30
+"""Loggers write more than this for "no reading". Powers of it still fit a float."""
+_NUMERIC = r"^\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*$"
 _YES = r"^(true|yes|\+?1([.,]0+)?(e\+0+)?)$"
 _NO = r"^(false|no|[-+]?0([.,]0+)?(e\+0+)?)$"
 
 
 def key_of(name: str) -> str:
-    """What all spellings of a column's name share: `Grip force` is `grip_force`."""
-    return name.casefold().replace(" ", "_").replace("-", "_")
+    """What all spellings of a name or a label share: `Grip force` is `grip_force`."""
+    return re.sub(r"[\s-]", "_", normalize("NFKC", name).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +75,16 @@ class Table:
         wanted = pattern.casefold() if "[" in pattern else key_of(pattern)
         return [name for name in self.names if fnmatchcase(key_of(name), wanted)]
 
-    def has_unit(self, name: str) -> bool:
-        return self._layout.headings[self._index(name)].unit not in ("", "-")
+    def unit(self, name: str) -> str:
+        """That of `numbers`: SI if the header's can be converted, or else its own, or none."""
+        index = self._index(name)
+        if unit := self._unit(index, None):
+            return units.si_unit(unit.dimension) or "%"
+        return self._layout.headings[index].unit.strip("-")
+
+    def has_numbers(self, name: str) -> bool:
+        """Whether any cell is one. In such a column the others are mistakes, and not remarks."""
+        return first(pc.match_substring_regex(self._columns[self._index(name)], _NUMERIC)) >= 0
 
     def is_blank(self, name: str) -> bool:
         """Whether the column is missing, or every cell of it is empty."""
@@ -88,6 +101,10 @@ class Table:
             numbers = self._reader.read(self._columns[index])
         except BadCell as bad:
             raise self.mistake(bad.row, name, bad.complaint) from None
+        if (sizes := np.abs(numbers)).max() > _LARGEST:
+            raise self.mistake(
+                int(sizes.argmax()), name, "is too large; correct it, or delete the row"
+            )
         if unit:
             numbers *= float(unit.scale.numerator)
             numbers /= float(unit.scale.denominator)
@@ -98,10 +115,13 @@ class Table:
         return np.column_stack([self.numbers(name, dimension) for name in names])
 
     def texts(self, name: str) -> NDArray[np.object_]:
+        """Those with one `key_of`, such as `Cup` and `cup`, are all spelled like the first."""
         cells = pc.utf8_trim_whitespace(self._columns[self._index(name)])
         if (row := first(pc.equal(cells, ""))) >= 0:
             raise self.mistake(row, name, "needs a value; fill it in, or delete the row")
-        return np.array(cells, dtype=object)
+        spellings, firsts = pc.unique(cells), dict[str, str]()
+        texts = [firsts.setdefault(key_of(text), text) for text in spellings.to_pylist()]
+        return np.array(texts, dtype=object)[np.array(pc.index_in(cells, spellings))]
 
     def flags(self, name: str) -> NDArray[np.bool_]:
         """From 1 and 0, true and false, or yes and no."""

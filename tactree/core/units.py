@@ -67,6 +67,8 @@ def parse_unit(text: str) -> Unit:
         power = int(digit or {"": 1, "²": 2, "³": 3}[raised]) * (-1 if divide else 1)
         unit = COMMON.get(name) or _ask_pint(name)
         scale, dimension = scale * unit.scale**power, product(dimension, unit.dimension, power)
+    if not 1e-30 < scale < 1e30:
+        raise ValueError(f'{quoted(text)} is out of all scale; write a unit such as "mm" or "N/m"')
     return Unit(scale, dimension)
 
 
@@ -86,9 +88,10 @@ def _ask_pint(name: str) -> Unit:
     except (pint.PintError, ValueError):
         powers = {}
     dimension = Dimension(*(powers.pop(u, 0) for u in ("meter", "kilogram", "second", "radian")))
-    if powers or dimension == PLAIN:
-        twins = [unit for unit in COMMON if unit.lower() == name.lower()]
-        cure = f'did you mean "{twins[0]}"?' if twins else suggest(name, COMMON)
+    twin = next((unit for unit in COMMON if unit.lower() == name.lower()), None)
+    # Whoever writes Mm or Ms means no millions.
+    if powers or dimension == PLAIN or (twin and COMMON[twin].dimension == dimension):
+        cure = f'did you mean "{twin}"?' if twin else suggest(name, COMMON)
         raise ValueError(f"{quoted(name)} is not a mechanical unit; {cure}")
     return Unit(Fraction(base.magnitude), dimension)
 
@@ -115,8 +118,13 @@ _WORDS = {
 
 def usual_unit(dimension: Dimension) -> str:
     """The unit in which people are shown this dimension."""
-    if dimension in _WORDS:
-        return _WORDS[dimension][2]
+    return _WORDS[dimension][2] if dimension in _WORDS else si_unit(dimension)
+
+
+def si_unit(dimension: Dimension) -> str:
+    for name, unit in COMMON.items():
+        if unit == (1, dimension):
+            return name
     powers = zip(("m", "kg", "s", "rad"), astuple(dimension), strict=True)
     return "·".join(name if power == 1 else f"{name}^{power}" for name, power in powers if power)
 

@@ -62,6 +62,13 @@ class SlipModel:
         cause = "this model was trained on features that this version of tactree does not compute"
         raise self.file.refusal(f"{cause}; train it anew")
 
+    @property
+    def units(self) -> dict[str, str]:
+        """Of those channels for which they are known."""
+        if self.sensor.positions is not None:
+            return dict.fromkeys(self.sensor.channels, "N")
+        return dict(self.file.training.get("units", {}))
+
     def risks(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """(rows, 1), from 0 to 1."""
         risks: NDArray[np.float32] = self.file.run("risk", features=rows)
@@ -78,6 +85,8 @@ class SlipModel:
         if len(sensor.channels) != 3 * taxels:
             found = f"{source} has {3 * taxels} ({taxels} taxels) on each pad"
             raise self.refusal(sensor.layout, found)
+        if foreign := set(self.units.values()) - {"N"}:
+            raise self.refusal(f"readings in {min(foreign)}", f"{source} gives N")
         if sensor.positions is not None:
             gaps = np.linalg.norm(sensor.positions - layout.positions, axis=1)
             if gaps.max() > POSITION_TOLERANCE:

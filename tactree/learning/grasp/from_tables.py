@@ -13,6 +13,7 @@ from tactree.core.table_files import csv_files, read_table
 from tactree.learning.grasp.methods import Examples, table_methods
 from tactree.learning.grasp.tables import GROUP, LABEL, Sheet, channels_of, fingers_of
 from tactree.learning.grasp.training import CLASSES, train
+from tactree.learning.readings import Units
 from tactree.learning.scoring import Scores
 from tactree.perception.grasp.model import THRESHOLD, GraspModel
 
@@ -32,8 +33,8 @@ def learn(
     seed: int = 0,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    examples, channels, digests = read_examples(paths, label, group, patterns)
-    notes = {"source": "tables", "label": label, "grouped_by": group, "digests": digests}
+    examples, channels, found = read_examples(paths, label, group, patterns)
+    notes = {"source": "tables", "label": label, "grouped_by": group, **found}
     methods = table_methods(fingers_of(channels), seed, jobs)
     faintest = min(np.abs(examples.grasps[~examples.slipped]).max(axis=1), default=0)
     inputs = {"channels": channels, "silence": _SILENT * float(faintest)}
@@ -42,11 +43,12 @@ def learn(
 
 def read_examples(
     paths: Sequence[Path], label: str = LABEL, group: str = GROUP, patterns: Sequence[str] = ()
-) -> tuple[Examples, list[str], list[str]]:
-    """Also the channels, and each file's digest. Raises the mistakes of all the files together."""
+) -> tuple[Examples, list[str], dict[str, Any]]:
+    """Also the channels, and notes for the model. Raises the mistakes of all the files together."""
     if key_of(label) == key_of(group):
         raise mistake(Place("--group"), f"{quoted(group)} is the label; name the objects' column")
-    sheets, objects, channels, problems = dict[str, Sheet](), [], list[str](), Problems()
+    sheets, objects, channels, problems = dict[str, Sheet](), list[str](), list[str](), Problems()
+    units: Units = {}
     for path in csv_files(paths):
         with problems:
             table = read_table(path)
@@ -55,11 +57,11 @@ def read_examples(
             if odd := set(own) ^ set(channels := channels or own):
                 cause = f"only one of this and the first file has the column {quoted(min(odd))}"
                 raise mistake(table.place(), f"{cause}; name the shared ones with --channels")
-            sheet = Sheet.of(table, label, channels)
+            sheet = Sheet.of(table, label, channels, units)
             if (twin := sheets.setdefault(sheet.digest, sheet)) is not sheet:
                 cause = f"this has the same readings as {twin.file}"
                 raise mistake(Place(table.file), f"{cause}; leave one out")
-            objects += [name.casefold() for name in names]
+            objects += map(key_of, names)
         if len(objects) > MAX_GRASPS or len(objects) * len(channels) > MAX_READINGS:
             cause = f"this makes over {MAX_GRASPS:,} grasps or {MAX_READINGS:,} readings"
             raise mistake(Place(str(path)), f"{cause}; give fewer files or channels")
@@ -70,7 +72,7 @@ def read_examples(
         np.unique(objects, return_inverse=True)[1],
         np.repeat(range(len(sheets)), [len(sheet.slipped) for sheet in sheets.values()]),
     )
-    return examples, channels, list(sheets)
+    return examples, channels, {"digests": list(sheets), "units": units}
 
 
 def score(
@@ -85,9 +87,10 @@ def score(
         cause = "this model judges contacts, which a table does not hold"
         raise model.file.refusal(f"{cause}; {cure}")
     label = label or model.file.training.get("label", LABEL)
+    units = dict(model.file.training.get("units", {}))
     for file in csv_files(data):
         with problems:
-            sheets.append(Sheet.of(read_table(file), label, model.channels))
+            sheets.append(Sheet.of(read_table(file), label, model.channels, units))
     problems.raise_any()
     risks = model.risks(np.concatenate([sheet.readings for sheet in sheets]))
     slipped = np.concatenate([sheet.slipped for sheet in sheets])

@@ -13,10 +13,9 @@ from tactree.core.formats import digest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
+from tactree.learning.readings import Units, read_readings
 
 LABEL, GROUP = "slipped", "object"
-LARGEST = 1e15
-"""No sensor reads more."""
 _NOT_TAXELS = (*TIME_NAMES, LABEL, GROUP, "trial", "id", "index", "grasp", "unnamed:_0")
 _NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
@@ -28,11 +27,8 @@ class Sheet:
     slipped: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, table: Table, label: str, channels: Sequence[str]) -> "Sheet":
-        slipped, readings = table.flags(label), table.matrix(channels)
-        if len(wild := np.argwhere(np.abs(readings) > LARGEST)):
-            row, column = wild[0]
-            raise table.mistake(row, channels[column], "is too large for a reading; correct it")
+    def of(cls, table: Table, label: str, channels: Sequence[str], units: Units) -> "Sheet":
+        slipped, readings = table.flags(label), read_readings(table, channels, units)
         return cls(table.file, readings, slipped)
 
     @property
@@ -42,8 +38,9 @@ class Sheet:
 
 
 def channels_of(table: Table, patterns: Sequence[str], label: str, group: str) -> list[str]:
-    """In an order of their own. Without patterns, all but the columns that are for bookkeeping."""
+    """In an order of their own. Without patterns, all with numbers that are not for bookkeeping."""
     names = set[str]() if patterns else set(map(key_of, table.names)).difference(_NOT_TAXELS)
+    names = set(filter(table.has_numbers, names))
     for pattern in patterns:
         if not (found := table.matching(pattern)):
             cure = suggest(pattern, table.names)

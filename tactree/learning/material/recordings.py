@@ -3,18 +3,19 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
-from tactree.core.errors import InputError, Place
+from tactree.core.errors import Place
 from tactree.core.formats import digest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
+from tactree.learning.readings import Units, read_readings
 from tactree.perception.material_features import SHORTEST, Layout, Touch
 
 MAX_CLASSES, MAX_FILES, MAX_CHANNELS = 300, 20_000, 256
@@ -26,8 +27,6 @@ _GLANCES = 24
 _FLOOR = 0.01
 """The share of a channel's usual step from sample to sample below which nothing counts."""
 _LONGEST_FRAME = 1024
-_LARGEST = 1e30
-"""No sensor reads more, and the fourth power of this is still a number."""
 
 
 class Example(NamedTuple):
@@ -41,12 +40,14 @@ class Example(NamedTuple):
 def class_files(paths: Iterable[Path]) -> dict[str, list[Path]]:
     """By class. A path is a folder of classes, one class's folder, or a file in such a one."""
     found: dict[str, list[Path]] = {}
+    spellings: dict[str, str] = {}
     for path in paths:
         if not os.path.exists(path):
             raise mistake(Place(str(path)), "there is no such folder; check the path")
         folders = [each for each in path.glob("[!._]*") if each.is_dir()]
         for file in csv_files(folders or [path]):
-            found.setdefault(Path(os.path.abspath(file)).parent.name, []).append(file)
+            name = normalize("NFC", Path(os.path.abspath(file)).parent.name)
+            found.setdefault(spellings.setdefault(key_of(name), name), []).append(file)
         if len(found) > MAX_CLASSES or sum(map(len, found.values())) > MAX_FILES:
             cause = f"here are over {MAX_CLASSES} materials or {MAX_FILES:,} files"
             raise mistake(Place(str(path)), f"{cause}; use fewer")
@@ -64,7 +65,7 @@ def survey(files: Sequence[Path], patterns: Sequence[str]) -> tuple[Layout, list
         raise mistake(first.place(), f"{cause}; choose some with --channels")
     column = first.find(*MOVEMENT_NAMES)
     movements = list(dict.fromkeys(first.texts(column))) if column else [WHOLE]
-    touches = [_touch(table, channels, movements) for table in tables]
+    touches = [_touch(table, channels, movements, {}) for table in tables]
     frames = {}
     for name in movements:
         usual = np.median([len(touch.movements[name]) for touch in touches])
@@ -79,12 +80,12 @@ def survey(files: Sequence[Path], patterns: Sequence[str]) -> tuple[Layout, list
     return layout, [name for name in names if name not in channels]
 
 
-def examples(files: dict[str, list[Path]], layout: Layout) -> Iterator[Example]:
+def examples(files: dict[str, list[Path]], layout: Layout, units: Units) -> Iterator[Example]:
     """One at a time, since hours of vibration do not fit in memory."""
     for material, paths in files.items():
         for path in paths:
             for table in _trials(read_table(path)):
-                touch = _touch(table, layout.channels, list(layout.frames))
+                touch = _touch(table, layout.channels, list(layout.frames), units)
                 if touch.rate and layout.rate and not 0.1 < touch.rate / layout.rate < 10:
                     rates = f"{touch.rate:.4g} Hz, and the others at {layout.rate:.4g} Hz"
                     raise mistake(table.place(), f"this is sampled at {rates}; check the unit")
@@ -118,21 +119,20 @@ def _channels(tables: Sequence[Table], names: list[str], patterns: Sequence[str]
 def _is_signal(tables: Sequence[Table], name: str) -> bool:
     """Text is not; nor is a constant or a counter, which would give the class away."""
     for table in tables:
-        with suppress(InputError):
+        if name in table and table.has_numbers(name):
             steps = np.diff(table.numbers(name))
             if steps.any() and (steps.min() < 0 or np.mean(steps > 0) < 0.9):
                 return True
     return False
 
 
-def _touch(table: Table, channels: list[str], movements: list[str]) -> Touch:
-    signals = table.matrix(channels)
-    for row, column in np.argwhere(np.abs(signals) > _LARGEST)[:1]:
-        raise table.mistake(row, channels[column], "is too large; correct it, or delete the row")
+def _touch(table: Table, channels: list[str], movements: list[str], units: Units) -> Touch:
+    signals = read_readings(table, channels, units)
     parts: dict[str, Array] = {WHOLE: signals}
     if movements != [WHOLE]:
         labels = table.texts(table.find(*MOVEMENT_NAMES) or MOVEMENT_NAMES[0])
-        parts = {name: signals[labels == name] for name in movements}
+        spelled = {key_of(label): label for label in set(labels)}
+        parts = {name: signals[labels == spelled.get(key_of(name))] for name in movements}
     for name, part in parts.items():
         if len(part) < SHORTEST:
             cause = f"the movement {quoted(name)} has {len(part)} rows here, and needs {SHORTEST}"

@@ -12,6 +12,7 @@ from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.learning.material.fitting import fit_rules
 from tactree.learning.material.recordings import class_files, examples, survey
+from tactree.learning.readings import Units
 from tactree.perception.material_features import Touch
 from tactree.perception.material_model import MaterialModel
 
@@ -37,8 +38,9 @@ def learn(
         raise mistake(here, f"there is only one material, {quoted(classes[0])}; {cure}")
     layout, ignored = survey([path for paths in files.values() for path in paths], channels)
     seen: dict[str, str] = {}
+    units: Units = {}
     described, offsets, copies = [], [], 0
-    for material, touch, _, digest in examples(files, layout):
+    for material, touch, _, digest in examples(files, layout, units):
         if digest in seen:  # A copy would be its own witness in the validation.
             if seen[digest] != material:
                 both = f"{quoted(seen[digest])} and {quoted(material)}"
@@ -61,7 +63,7 @@ def learn(
     untared = bool((np.mean(offsets, axis=0) > 0.5).any())
     families, rules, found = fit_rules(features, labels, classes, classifier, untared=untared)
     given = {"source": source, "classifier": classifier, "ignored": ignored, "copies": copies}
-    training = {**given, **found, "digests": list(seen)}
+    training = {**given, **found, "digests": list(seen), "units": units}
     return MaterialModel(classes, layout, list(families), training=training, **rules)
 
 

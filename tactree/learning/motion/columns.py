@@ -51,7 +51,7 @@ def read_track(table: Table, prefix: str = "") -> Track:
     for name, values in zip(names, positions.T, strict=True):
         if abs(values[row := int(np.abs(values).argmax())]) > _FARTHEST:
             raise table.mistake(row, name, "is too large; correct it, or delete the row")
-        if np.ptp(values) > _WIDEST_MOTION and not table.has_unit(name):
+        if np.ptp(values) > _WIDEST_MOTION and not table.unit(name):
             cause = f"column {quoted(name)} spans {np.ptp(values):,.0f} m"
             raise mistake(table.place(name=name), f'{cause}; give its unit, as in "{name} [mm]"')
     quaternions = _orientations(table, prefix)
@@ -75,7 +75,7 @@ def read_channels(table: Table) -> tuple[dict[str, Array], list[str]]:
     channels = {name: table.numbers(name, kind) for name, kind in CHANNELS.items() if name in table}
     channels |= {key_of(name): table.numbers(name) for name in table.matching("stiffness*")}
     opening = channels.get("gripper", np.zeros(1))
-    if np.abs(opening).max() <= _WIDEST_GRIPPER or table.has_unit("gripper"):
+    if np.abs(opening).max() <= _WIDEST_GRIPPER or table.unit("gripper"):
         return channels, []
     del channels["gripper"]
     cause = 'The gripper was not learned: column "gripper" is no opening in metres'
@@ -118,7 +118,7 @@ def _orientations(table: Table, prefix: str) -> Array | None:
 
 def _angles(table: Table, name: str) -> Array:
     angles = table.numbers(name, ANGLE)
-    if not table.has_unit(name) and len(large := np.flatnonzero(np.abs(angles) > 2.1 * np.pi)):
+    if not table.unit(name) and len(large := np.flatnonzero(np.abs(angles) > 2.1 * np.pi)):
         cure = f'give the unit in the header, as in "{name} [deg]" or "{name} [rad]"'
         raise table.mistake(int(large[0]), name, f"is over a whole turn; {cure}")
     return angles

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Array
-from tactree.core.table import TIME_NAMES, Table
+from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
 from tactree.learning.motion import columns
 from tactree.perception.motion_model import Track
@@ -82,6 +82,8 @@ def read_demonstrations(paths: Iterable[Path], rate: float | None = None) -> lis
             limits = f"{MAX_ROWS:,} rows or {MAX_DEMONSTRATIONS:,} recorded phases"
             raise mistake(Place(str(path)), f"with this file there are over {limits}; give fewer")
     problems.raise_any()
+    spellings: dict[str, str] = {}
+    found = [replace(it, phase=spellings.setdefault(key_of(it.phase), it.phase)) for it in found]
     _check_alike(found)
     return found
 
@@ -106,11 +108,11 @@ def _phases(table: Table, rate: float | None) -> Iterator[Demonstration]:
         notes.append(f"With no time column, rows were taken to come at {RATE:g} Hz; see --rate.")
     named, seen = not table.is_blank("phase"), set()
     for part in table.split("phase") if named else [table]:
-        if (phase := part.texts("phase")[0] if named else ONLY_PHASE) in seen:
+        if key_of(phase := part.texts("phase")[0] if named else ONLY_PHASE) in seen:
             raise part.mistake(0, "phase", "comes a second time; give each phase its own name")
         if named and len(part) == 1:
             raise part.mistake(0, "phase", "is a phase of one row; correct it, or delete the row")
-        seen.add(phase)
+        seen.add(key_of(phase))
         tool, times = columns.read_track(part), columns.read_times(part, rate or RATE)
         leader = None if part.is_blank("leader_x") else columns.read_track(part, "leader_")
         columns.refuse_leaps(part, times, tool)

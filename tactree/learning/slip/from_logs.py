@@ -9,6 +9,7 @@ from typing import Any
 from tactree.core.errors import Place
 from tactree.core.problems import mistake, quoted
 from tactree.core.table import TIME_NAMES, Table
+from tactree.learning.readings import Units
 from tactree.learning.scoring import Scores
 from tactree.learning.slip.examples import CLASSES, count_onsets, make_examples
 from tactree.learning.slip.logs import Columns, Log, channels_of, common_sensor, read_log, read_logs
@@ -17,10 +18,12 @@ from tactree.perception.slip import SlipModel
 
 
 def learn(paths: Sequence[Path], columns: Columns, recipe: Recipe, out: Path) -> dict[str, Any]:
-    logs = read_logs(paths, columns)
+    units: Units = {}
+    logs = read_logs(paths, columns, partial(read_log, units=units))
     notes = {
         "source": "logs",
         "columns": vars(columns),
+        "units": units,
         "grouped_by": logs[0].grouped_by,
         "digests": [log.digest for log in logs],
     }
@@ -61,6 +64,6 @@ def _read(model: SlipModel, rate: float | None, table: Table, trained: Columns) 
         raise model.refusal(model.sensor.layout, f"{file} also has {quoted(min(extra))}")
     rate = rate or (None if table.find(*TIME_NAMES) else trained.rate)
     group = trained.group and table.find(trained.group)
-    log = read_log(table, replace(trained, rate=rate, group=group))
+    log = read_log(table, replace(trained, rate=rate, group=group), model.units)
     model.check_rate(log.sensor.rate, file)
     return log

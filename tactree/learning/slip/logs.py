@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
+from tactree.learning.readings import Units, read_readings
 from tactree.learning.slip.examples import Recording
 from tactree.perception.slip import RATE_TOLERANCE
 from tactree.perception.slip_sensor import Sensor
@@ -24,8 +26,6 @@ RATES = (2, 100_000)
 """Hz. Outside these, the time column is surely in another unit than it says."""
 MAX_READINGS = 50_000_000
 """Rows times channels, over all the logs. Their features may then take a few GB."""
-LARGEST = 1e15
-"""No sensor reads more, and squares of this still fit the classifiers' 32 bits."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,10 @@ def read_logs(
 ) -> list[Log]:
     """Raises the mistakes of all the files together."""
     logs, readings, problems = [], 0, Problems()
+    read = read or partial(read_log, units={})
     for path in csv_files(paths):
         with problems:
-            logs.append(log := (read or read_log)(read_table(path), columns))
+            logs.append(log := read(read_table(path), columns))
             readings += sum(recording.samples.size for recording in log.recordings)
         if readings > MAX_READINGS:
             cause = f"with this file the logs have over {MAX_READINGS:,} readings"
@@ -71,7 +72,7 @@ def read_logs(
     return logs
 
 
-def read_log(table: Table, columns: Columns) -> Log:
+def read_log(table: Table, columns: Columns, units: Units) -> Log:
     group, channels = columns.group or table.find("object", "trial"), channels_of(table, columns)
     if group and key_of(group) == key_of(columns.label):
         cure = "give --group a column of objects or trials, or leave it out"
@@ -80,13 +81,10 @@ def read_log(table: Table, columns: Columns) -> Log:
         if not set(channels).intersection(map(key_of, table.matching(pattern))):
             cure = suggest(pattern, set(table.names) - set(table.matching(pattern)))
             raise mistake(table.place(), f"no sensor's column matches {quoted(pattern)}; {cure}")
-    recordings, steps = [], []
+    recordings, steps, rest = [], [], read_readings(table, channels, units)
     for trial in _trials(table, group):
-        samples, slipping = trial.matrix(channels), trial.flags(columns.label)
-        if np.abs(samples).max() > LARGEST:
-            row, column = np.argwhere(np.abs(samples) > LARGEST)[0]
-            raise trial.mistake(row, channels[column], "is too large for a reading; correct it")
-        name = trial.texts(group)[0] if group else table.file
+        (samples, rest), slipping = np.split(rest, [len(trial)]), trial.flags(columns.label)
+        name = key_of(trial.texts(group)[0]) if group else table.file
         between = np.ones(len(trial) - 1) if columns.rate else _steps(trial)
         usual = np.median(between[between > 0]) if between.any() else 0
         steps.append(between[between <= GAP * usual])

@@ -14,7 +14,7 @@ import numpy as np
 from tactree.core import kinds
 from tactree.core.chance import Between
 from tactree.core.kinds import Kind
-from tactree.core.quantities import Components, Dimension, Range, UnitVector
+from tactree.core.quantities import Components, Dimension, Range, Rows, UnitVector
 
 _SIMPLE: dict[type, Kind] = {
     NoneType: kinds.Nothing(),
@@ -72,6 +72,8 @@ def marked(kind: Kind, mark: object) -> Kind:
             return kinds.Vector(kinds.Number(dimension), count)
         case UnitVector(), _:
             return kinds.Heading()
+        case Rows(), _:
+            return kinds.ListOf(kind)
         case Dimension(), kinds.Number():
             return replace(kind, dimension=mark)
         case Range(), kinds.Number():
@@ -91,8 +93,12 @@ class Key(NamedTuple):
 
 @cache
 def keys_of(python: type) -> dict[str, Key] | None:
-    """The keys that build a dataclass or a named tuple. Files cannot build other classes."""
-    if not (dataclasses.is_dataclass(python) or hasattr(python, "_fields")):
+    """The keys that build a dataclass or a named tuple. Files cannot build other classes.
+
+    Nor can they build one that says `MEASURED = True`, whose values only a skill can give.
+    """
+    has_fields = dataclasses.is_dataclass(python) or hasattr(python, "_fields")
+    if not has_fields or getattr(python, "MEASURED", False):
         return None
     hints = _hints(python)
     return {

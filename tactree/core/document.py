@@ -169,10 +169,23 @@ def _syntax_error(error: yaml.MarkedYAMLError, data: bytes, name: str) -> InputE
     for number, line in list(enumerate(lines, 1))[-2:]:
         if re.search(rb"(^ *|:|-)\xc2\xa0", line):
             return mistake(Place(name, number), "this line has a no-break space; retype its spaces")
+    if lines and lines[-1].startswith(b"```"):
+        return mistake(place, "this line is Markdown's fence round the YAML; delete it")
     if lines and re.match(rb" *\t", lines[-1]):
         return mistake(place, "this line is indented with a tab; indent with spaces")
     cures = (cure for symptom, cure in _SYNTAX_CURES.items() if symptom in cause)
     return mistake(place, f"bad YAML ({cause}); {next(cures, 'check the indentation')}")
+
+
+def _word_processed(text: str) -> str | None:
+    """What is wrong with unquoted text that starts with a look-alike of YAML's own signs."""
+    if text[:1].isspace():
+        return "this line has a no-break space; retype its spaces"
+    if text.startswith(tuple("“”„‘’‚«»")):
+        return f'{text[0]} is a typographic quotation mark; retype it and its partner as "'
+    if text.startswith(tuple("–—‑")):
+        return f'{text[0]} is a typographic dash; retype it as "-"'
+    return None
 
 
 def _place(name: str, mark: Any) -> Place:
@@ -206,6 +219,8 @@ class _Builder:
             raise mistake(place, f"YAML tags are not read; remove {quoted(event.tag)} or quote it")
         node: Node
         if isinstance(event, yaml.ScalarEvent):
+            if not event.style and (cause := _word_processed(event.value)):
+                raise mistake(place, cause)
             node = Scalar(place, event.value.strip(), bool(event.style))
         else:
             children = []

@@ -40,6 +40,8 @@ _CURES = {
     "(": "an expression has no calls",
     "[": 'write an index as "$list.0"',
     "$": 'write a variable as "$name"',
+    **dict.fromkeys("“”„‘’", 'retype this typographic quotation mark as "'),
+    **dict.fromkeys("–—", 'retype this typographic dash as "-"'),
 }
 
 

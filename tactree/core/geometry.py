@@ -22,6 +22,7 @@ from tactree.core.quantities import (
     Components,
     Force,
     Length,
+    Matrix,
     Position,
 )
 
@@ -93,7 +94,7 @@ class Pose:
         return pose
 
     @property
-    def matrix(self) -> Array:
+    def matrix(self) -> Matrix:
         return self._matrix
 
     @property
@@ -101,7 +102,7 @@ class Pose:
         return self._matrix[:3, 3]
 
     @property
-    def rotation(self) -> Array:
+    def rotation(self) -> Matrix:
         """The 3 × 3 matrix whose columns are this frame's axes."""
         return self._matrix[:3, :3]
 

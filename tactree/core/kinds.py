@@ -7,6 +7,7 @@ load time), and which values are in bounds (`admit`, as soon as the value is kno
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -22,6 +23,9 @@ from tactree.core.geometry import Pose, frozen, norm
 from tactree.core.problems import quoted
 from tactree.core.quantities import ANGLE, LENGTH, Dimension, Range
 from tactree.core.units import PLAIN
+
+SMALLEST, LARGEST = 1e-9, 1e12
+"""In SI, of what must be above zero and of any number. Beyond them, the maths would overflow."""
 
 
 class Kind:
@@ -111,8 +115,8 @@ class File(Kind):
         return isinstance(other, File | Text)
 
     def admit(self, value: Any) -> Path:
-        if not Path(value).exists():
-            raise ValueError(f'names "{value}", which does not exist; check the path')
+        if not os.path.exists(value):
+            raise ValueError(f'names "{str(value)[-200:]}", which does not exist; check the path')
         return Path(value)
 
 
@@ -137,6 +141,8 @@ class Number(Kind):
 
     def admit(self, value: Any) -> Any:
         self._require(isinstance(value, float | int | Real) and math.isfinite(value), value)
+        if abs(value) > LARGEST:
+            raise self._outside("no further from zero than", value, LARGEST)
         if self.python is int:
             self._require(math.isclose(value, round(value)), value)
             value = round(value)
@@ -145,6 +151,8 @@ class Number(Kind):
                 raise self._outside("at least", value, bounds.min)
             if bounds.above is not None and value <= bounds.above:
                 raise self._outside("above", value, bounds.above)
+            if bounds.above == 0 and value < SMALLEST:
+                raise self._outside("at least", value, SMALLEST)
             if bounds.max is not None and value > bounds.max:
                 raise self._outside("at most", value, bounds.max)
         if self.choices and not any(math.isclose(value, choice) for choice in self.choices):
@@ -294,6 +302,8 @@ class Record(Kind):
     def wanted(self) -> str:
         if self.python is Pose:
             return "a pose, such as $frames.hole or {position: [400 mm, 0 mm, 200 mm]}"
+        if getattr(self.python, "MEASURED", False):
+            return f'{self}, from a variable that a skill has filled with "as:"'
         return f'a mapping of "key: value" that describes {self}'
 
     def _covers(self, other: Kind) -> bool:

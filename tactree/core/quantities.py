@@ -36,6 +36,11 @@ class UnitVector:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """Marks an array as having rows, which a tree sees as a list of lists."""
+
+
+@dataclass(frozen=True)
 class Range:
     """Bounds on a port, in SI units. `min` and `max` are allowed values; `above` is not."""
 
@@ -65,6 +70,7 @@ Position: TypeAlias = Annotated[Array, Components(LENGTH)]
 Angles: TypeAlias = Annotated[Array, Components(ANGLE)]
 Joints: TypeAlias = Annotated[Array, Components(ANGLE, count=7)]
 Direction: TypeAlias = Annotated[Array, UnitVector()]
+Matrix: TypeAlias = Annotated[Array, Rows()]
 
 _T = TypeVar("_T")
 Positive: TypeAlias = Annotated[_T, Range(above=0)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from tactree.core.document import Items, Node, Scalar, as_table, read_yaml
+from tactree.core.document import Items, Node, Scalar, Table, read_yaml, wrong
 from tactree.core.errors import InputError
 
 Files: TypeAlias = str | Path | Sequence[str | Path] | None
@@ -18,7 +18,9 @@ def laid_over(files: Files, settings: Mapping[str, str]) -> Iterator[dict[str, s
     """Later files over earlier ones, and `settings` over all. A mistake is placed in its file."""
     places, texts = {}, {}
     for file in [files] if isinstance(files, str | Path) else files or ():
-        table = as_table(read_yaml(file), "a file of values").without(*settings)
+        if not isinstance(table := read_yaml(file), Table):
+            raise wrong(table, "a file of values", 'lines of "name: value"')
+        table = table.without(*settings)
         for name, node in table.entries.items():
             places[f"--set {name}"] = table.key_places[name]
             texts[name] = node.text if isinstance(node, Scalar) else _inline(node)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tactree.core.files import claim
 from tactree.core.geometry import Pose
-from tactree.core.quantities import Array, Length, Position
+from tactree.core.quantities import Array, Length, Matrix, Position
 from tactree.core.table_writing import write_table
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ _COLUMNS = ("x [m]", "y [m]", "z [m]", "normal_x", "normal_y", "normal_z", "unce
 class Surface:
     """What `probe_surface` returns. Its methods take one place (x, y), or rows of them."""
 
+    MEASURED = True
+
     low: Position
     high: Position
     """The corners of the box that was probed."""
@@ -40,9 +42,9 @@ class Surface:
     strays: int
     """Readings that a second touch disproved."""
     tip_radius: Length
-    contacts: Array
+    contacts: Matrix
     """Rows of x, y, z, dz/dx and dz/dy. A slope that was not felt is NaN."""
-    misses: Array
+    misses: Matrix
     """Rows of x and y."""
     kernel: tuple[float, ...]
     scale: Length

@@ -55,7 +55,7 @@ def _linked(first: Path, key: str) -> list[Path]:
 
 def _text(path: Path) -> str:
     data = path.read_bytes()
-    return data.decode("utf-8-sig" if yaml.reader.Reader(data).encoding == "utf-8" else "utf-16")
+    return data.decode(yaml.reader.Reader(data).encoding).removeprefix("\ufeff")
 
 
 def _name(source: Source) -> str:

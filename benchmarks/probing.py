@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from touch_choice import ideal_touches
+from scipy.interpolate import RegularGridInterpolator
 
 import tactree
 from tactree.hal.sim.relief import PLINTH, Relief, read_relief
@@ -33,6 +33,12 @@ def correlation(process: Process, points: np.ndarray) -> float:
     covariances = process.kernel.between(points, process.touches, rows=1)
     mapped = covariances @ (process.innovations @ process.whitener)
     return np.corrcoef(mapped, points[:, 2])[0, 1] if mapped.std() else 0.0
+
+
+def ideal_touches(relief: Relief) -> RegularGridInterpolator:
+    """The true height and slopes at any x and y."""
+    layers = np.dstack((relief.heights, *np.gradient(relief.heights, relief.x, relief.y)))
+    return RegularGridInterpolator((relief.x, relief.y), layers)
 
 
 class Baseline:

@@ -16,15 +16,14 @@ from tactree.perception.grasp.contacts import centre_of, contacts_of, pinched
 from tactree.perception.grasp.model import THRESHOLD, GraspModel
 from tactree.skills.bad_models import refusing_bad_model
 from tactree.skills.grasping import (
-    BUMP,
-    DESCENT_SPEED,
     come_down_on,
+    descend,
     note_grasp,
     open_gripper,
     refuse_grip,
 )
 from tactree.skills.model import skill, tick
-from tactree.skills.motion import SPEED, move_to
+from tactree.skills.motion import SPEED
 
 GRIP, HEIGHT = 20.0, 0.035
 """N and m. Unless told otherwise, grasps are made and learned so."""
@@ -139,7 +138,7 @@ async def shift_grasp(
     goal = pose @ Pose(way * step / max(norm(way), _CENTRED))
     goal = goal.shifted(max(_LOWEST - (spot.inverse() @ goal).z, 0) * spot.axis("z"))
     await open_gripper(gripper)
-    await move_to(arm, pose=goal, speed=DESCENT_SPEED, force=BUMP)
+    await descend(arm, goal)
     return await _close(arm, gripper, spot, goal, force)
 
 

@@ -1,5 +1,7 @@
 """Making contact, keeping it, and watching it."""
 
+from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -20,9 +22,17 @@ from tactree.core.quantities import (
 )
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
+from tactree.hal.effective_mass import effective_mass
+from tactree.perception.grip_load import whole_load
 from tactree.skills.model import skill, tick
 from tactree.skills.paths import fence
 
+_APPROACH = 0.02
+"""m/s"""
+_BLOW = 62.0
+"""N over 20 ms for each kg·m/s that a rigid surface stops, with the rebound and the spring."""
+_LOOK = 0.003
+"""m of travel, in which the arm's effective mass changes by a few percent at most."""
 _GENTLY = 0.3
 """m/s². A held kilogram then pulls on the tool with well under any force that counts as contact."""
 _CATCH_UP = 30
@@ -33,6 +43,7 @@ _STILL, _PATIENCE = 0.003, 1.0
 """m/s below which the tool's inertia is out of the wrench, and s to wait for that."""
 RESIDUE = 2.5
 """N. The most that a sensor's bias, or friction in the joints, leaves on an arm that holds."""
+_NO_FORCE = frozen(np.zeros(3))
 _GLANCE = 0.03
 """s"""
 _SHORT = 0.002
@@ -47,6 +58,11 @@ def refuse_over_limit(arm: ArmView, force: float) -> None:
     """Fail before moving, if the cell would never let the arm push this hard."""
     if force > arm.limits.force:
         raise Failure("over_limit", f"{force:g} N is over the cell's limit, {arm.limits.force:g} N")
+
+
+def harmless_speed(arm: ArmView, joints: Array, along: Direction) -> float:
+    """At which the arm, in this posture, strikes a rigid surface within the cell's force limit."""
+    return arm.limits.force / (_BLOW * effective_mass(arm.model, joints, along))
 
 
 @skill
@@ -104,13 +120,34 @@ def torque_below(
     return _torque(arm, axis, about) < limit
 
 
+@skill(fails=["overloaded"])
+async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> None:
+    """Fail as soon as a force may have done damage, whatever else the tree would make of it.
+
+    It never succeeds, so put it in a monitor's `watch`, outside any `retry`. Unlike `force_below`
+    it takes the mean over 20 ms, and no `tare` affects it.
+
+    Args:
+        damage: The force that does. The sensor's error is allowed for, so 2.5 N less fails too.
+    """
+    most, before = damage - RESIDUE, _NO_FORCE
+    while True:
+        # What a light load adds to the mean is not worth the time that it takes to work out.
+        light = arm.state.wrench.magnitude + norm(arm.zero[:3]) + arm.carried < most / 4
+        force = _NO_FORCE if light else whole_load(arm).force
+        if not light and (mean := norm(force + before) / 2) > most:
+            raise Failure("overloaded", f"the tool bore {mean:.0f} N, and {damage:g} N damages")
+        before = force
+        await tick()
+
+
 @skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])
 async def guarded_move(
     arm: Arm,
     *,
     direction: Direction,
     travel: Positive[Length],
-    speed: Positive[Speed] = 0.02,
+    speed: Positive[Speed] | None = None,
     force: Positive[Force] = 5.0,
 ) -> Pose:
     """Advance until something pushes back, and return the tool's pose there.
@@ -118,16 +155,17 @@ async def guarded_move(
     Args:
         direction: Which way.
         travel: How far to go at most.
-        speed: How fast. At 20 mm/s a rigid surface is struck with 15 to 20 N.
+        speed: How fast. By default 20 mm/s, or less where a rigid surface would then be struck
+            with more than the cell's force limit, as near full stretch.
         force: The push that counts as contact. A held part's weight does not count.
     """
     refuse_over_limit(arm, force)
     await _clear_the_senses(arm, force)
     start, along = arm.state.pose, unit(direction)
-    stretch = Stretch(travel, min(speed, arm.limits.speed), _GENTLY)
-    way = travel * s_curve([stretch], TICK * arm.limits.pace)
+    top = min(speed or _APPROACH, arm.limits.speed)
+    way = (travel * s_curve([Stretch(travel, top, _GENTLY)], TICK * arm.limits.pace)).tolist()
     keep_out = fence(arm, start.shifted(along * travel))
-    for distance in way.tolist() + [travel] * _CATCH_UP:
+    for distance in chain(way if speed else _slowed(arm, along, way), repeat(travel, _CATCH_UP)):
         keep_out(distance)
         arm.track(start.shifted(along * distance))
         await tick()
@@ -135,11 +173,22 @@ async def guarded_move(
         if state.wrench.force.dot(along) <= -force:
             return state.pose
         moved = (state.position - start.position).dot(along)
-        if distance - moved > _LEFT_BEHIND + speed * _CATCH_UP * TICK:
+        if distance - moved > _LEFT_BEHIND + top * _CATCH_UP * TICK:
             break
     if moved < travel - _SHORT:
         raise Failure("unreachable", f"the arm could only go {moved * 1e3:.0f} mm")
     raise Failure("no_contact", f"nothing within {travel * 1e3:.0f} mm")
+
+
+def _slowed(arm: ArmView, along: Direction, way: list[float]) -> Iterator[float]:
+    """These distances, one a tick, but trailing behind them wherever they are not harmless."""
+    distance, looked = 0.0, -_LOOK
+    for planned in chain(way, repeat(way[-1])):
+        if distance >= looked + _LOOK:
+            speed, looked = harmless_speed(arm, arm.state.joints, along), distance
+        yield (distance := min(planned, distance + min(speed, _APPROACH) * TICK))
+        if distance == way[-1]:
+            return
 
 
 @skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])

@@ -16,10 +16,9 @@ from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.grip_load import note_bias
 from tactree.skills.contact import tare, weigh_if_heavy
 from tactree.skills.grasping import (
-    BUMP,
-    DESCENT_SPEED,
     LIFT_SPEED,
     close_gripper,
+    descend,
     open_gripper,
     refuse_grip,
     refuse_upside_down,
@@ -85,7 +84,7 @@ async def regrasp(
     grip = stands @ tool_T_part.inverse()
 
     for _ in range(_MOST_GRIPS):
-        await move_to(arm, pose=grip, speed=min(speed, DESCENT_SPEED), force=BUMP)
+        await descend(arm, grip, speed)
         await tare(arm)
         note_bias(arm)
         await close_gripper(gripper, force=force)

@@ -1,0 +1,50 @@
+"""How heavy an arm seems to whatever stops its tool.
+
+    m = |Λ u|    Λ = (J M⁻¹ Jᵀ)⁻¹
+
+for the direction u, the tool point's Jacobian J and the joints' inertia M. That is the worst case,
+in which the surface lets the tool neither slide nor tip. It is about 10 kg in the middle of the
+workspace, twice that close to the base, and grows without bound towards full stretch.
+"""
+
+import numpy as np
+
+from tactree.controllers.arm_model import JOINTS, ArmModel
+from tactree.core.geometry import Pose, norm
+from tactree.core.quantities import Array, Direction
+from tactree.hal.inertias import ARMATURE, HAND, LINKS
+
+_FLANGE = 0.107
+"""m from the last joint."""
+_BODIES = (*LINKS["panda"], HAND._replace(centre=(0, 0, _FLANGE + HAND.centre[2])))
+"""They stand for any arm's. An FR3 is a few percent heavier."""
+_CARRIERS = [*range(JOINTS), JOINTS - 1]
+_MOVES = np.tri(JOINTS)[_CARRIERS, :, np.newaxis]
+"""Whether each body is moved by each joint."""
+_MASSES = np.array([body.mass for body in _BODIES])
+_CENTRES = np.array([(*body.centre, 1) for body in _BODIES])
+_TENSORS = np.array([body.tensor for body in _BODIES])[:, [[0, 3, 4], [3, 1, 5], [4, 5, 2]]]
+_LEAST_MOBILITY = 1e-4 * np.eye(6)
+"""1/kg. It keeps the mass finite at a singularity."""
+
+
+def effective_mass(model: ArmModel, joints: Array, along: Direction) -> float:
+    """kg, for a unit vector."""
+    jacobian = model.jacobian(joints)
+    mobility = jacobian @ np.linalg.solve(_joint_inertia(model, joints), jacobian.T)
+    return norm(np.linalg.solve(mobility + _LEAST_MOBILITY, np.append(along, (0, 0, 0)))[:3])
+
+
+def _joint_inertia(model: ArmModel, joints: Array) -> Array:
+    link, matrices = Pose(), []
+    for origin, angle in zip(model.origins[:JOINTS], joints.tolist(), strict=True):
+        link = link @ origin @ Pose(rpy=(0, 0, angle))
+        matrices.append(link.matrix)
+    frames = np.array(matrices)
+    axes, pivots, bodies = frames[:, :3, 2], frames[:, :3, 3], frames[_CARRIERS, :3]
+    centres = np.einsum("bij,bj->bi", bodies, _CENTRES)
+    shifts = _MOVES * np.cross(axes, centres[:, np.newaxis] - pivots)
+    turns = (_MOVES * axes) @ bodies[..., :3]
+    moving = np.einsum("b,bik,bjk->ij", _MASSES, shifts, shifts)
+    inertia: Array = moving + (turns @ _TENSORS @ turns.mT).sum(axis=0) + np.diag(ARMATURE)
+    return inertia

@@ -1,0 +1,68 @@
+import math
+
+import mujoco
+import numpy as np
+import pytest
+
+from tactree import Failure, Pose
+from tactree.hal.effective_mass import effective_mass
+from tactree.skills.contact import guarded_move
+from tactree.skills.grasping import open_gripper, pick
+from tactree.skills.motion import move_joints, move_to
+from tactree.testing import SimBench
+
+DOWN = Pose(rpy=(math.pi, 0, 0))
+OUTSTRETCHED = DOWN.rotated((0, -math.pi / 2, 0)).shifted((0.92, 0, 0.56))
+
+
+def bench(folder, underside, width=0.06):
+    """An arm, and a rigid block that is 60 mm high."""
+    at, size = ", ".join(f"{each} m" for each in underside), f"{width} m, {width} m, 60 mm"
+    (cell := folder / "cell.yaml").write_text(
+        "devices: {arm: {type: panda}, gripper: {type: franka_hand}, wrist: {type: force_torque}}\n"
+        f"objects: {{block: {{type: box, at: {{position: [{at}]}}, size: [{size}]}}}}"
+    )
+    return SimBench(cell)
+
+
+def test_the_effective_mass_is_that_of_mujocos_arm(tmp_path):
+    with bench(tmp_path, (2, 0, 0)) as robot:
+        model, world = robot.arm.model, robot.backend.world
+        inertia, draw = np.zeros((world.model.nv,) * 2), np.random.default_rng(0)
+        for along in np.eye(3):
+            world.data.qpos[:7] = joints = model.home + draw.uniform(-0.6, 0.6, 7)
+            mujoco.mj_forward(world.model, world.data)
+            mujoco.mj_fullM(world.model, world.data, inertia)
+            jacobian = model.jacobian(joints)
+            mobility = jacobian @ np.linalg.solve(inertia[:7, :7], jacobian.T)
+            true = np.linalg.norm(np.linalg.inv(mobility)[:3, :3] @ along)
+            assert effective_mass(model, joints, along) == pytest.approx(true, rel=0.03)
+
+
+def test_a_guarded_move_near_full_stretch_strikes_within_the_limit(tmp_path):
+    with bench(tmp_path, OUTSTRETCHED.position + (0.05, 0, -0.03)) as robot:
+        robot.run(open_gripper, width=0)
+        near = np.array((0, 0.7, 0, -1.2, 0, 3.47, 0.785))
+        joints = robot.arm.model.inverse(OUTSTRETCHED.shifted((-0.1, 0, 0.08)), near)
+        robot.run(move_joints, joints=joints, speed=1.5)
+        robot.run(move_to, pose=OUTSTRETCHED)
+        robot.run(guarded_move, direction=(1, 0, 0), travel=0.02)
+        robot.step(20)
+        assert 15 < robot.peak_force < 35
+
+
+def test_a_pick_close_to_the_base_lands_on_an_obstacle_within_the_limit(tmp_path):
+    with bench(tmp_path, (0.33, -0.2, 0), width=0.12) as robot:
+        with pytest.raises(Failure, match="met"):
+            robot.run(pick, at=Pose((0.33, -0.2, 0)))
+        robot.step(20)
+        assert 15 < robot.peak_force < 35
+
+
+def test_a_slowed_guarded_move_still_covers_its_whole_travel(robot):
+    robot.arm.limits = type(robot.arm.limits)(force=6.0)
+    start, began = robot.arm.state.pose.z, robot.time
+    with pytest.raises(Failure, match="nothing within 30 mm"):
+        robot.run(guarded_move, direction=(0, 0, -1), travel=0.03)
+    assert start - robot.arm.state.pose.z == pytest.approx(0.03, abs=5e-4)
+    assert robot.time - began > 0.03 / 0.02 + 0.6

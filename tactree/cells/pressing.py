@@ -40,10 +40,12 @@ class PressWitness:
 
     def __init__(self, goal: Pressed, world: World) -> None:
         self.goal, self._world = goal, world
-        self._bodies = world.bodies(goal.part)
-        self._hand = world.data.body(f"{goal.arm}/hand")
-        self._hand_T_tool = world.pose(f"{goal.arm}/hand").inverse() @ world.pose(goal.arm)
-        self._top = world.data.body(self._bodies[0])
+        hand, bodies = f"{goal.arm}/hand", [*map(world.data.body, world.bodies(goal.part))]
+        self._tip = (world.pose(hand).inverse() @ world.pose(goal.arm)).position
+        # Views of MuJoCo's arrays, which every step overwrites.
+        self._hand = world.data.body(hand).xpos
+        self._hand_axes = world.data.body(hand).xmat.reshape(3, 3)
+        self._up, self._loads = bodies[0].xmat[2::3], [body.cfrc_ext[3:] for body in bodies]
         self._points: list[list[float]] = []
         self._forces: list[float] = []
         world.skins.append(self)
@@ -52,11 +54,8 @@ class PressWitness:
         pass
 
     def after_step(self) -> None:
-        hand, loads = self._hand, self._world.data.cfrc_ext
-        self._points.append(
-            (hand.xpos + hand.xmat.reshape(3, 3) @ self._hand_T_tool.position).tolist()
-        )
-        self._forces.append(-sum(loads[body, 3:] @ self._top.xmat[2::3] for body in self._bodies))
+        self._points.append((self._hand + self._hand_axes.dot(self._tip)).tolist())
+        self._forces.append(-sum(load.dot(self._up) for load in self._loads))
 
     def __call__(self) -> None:
         """Once a tick would be too seldom."""

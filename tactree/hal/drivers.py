@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import fields
-from math import inf, nan
+from functools import cache
+from math import inf, isfinite, nan
 from typing import Any, Literal
 
 import numpy as np
@@ -109,9 +110,19 @@ def _check_finite(device: Any) -> None:
     if isinstance(device, Camera) or not hasattr(device, "state"):
         return
     state = device.state
-    names = ["rows"] if isinstance(device, Arm) else [field.name for field in fields(state)]
-    for value in (getattr(state, name) for name in names):
-        numbers = value.matrix if isinstance(value, Pose) else value
-        if isinstance(numbers, float | np.ndarray) and not np.isfinite(numbers).all():
+    for name in ["rows"] if isinstance(device, Arm) else _field_names(type(state)):
+        if not _is_finite(getattr(state, name)):
             cause = f"{device.name} sent a reading that is not a finite number"
             raise Abort("sensor_not_finite", cause)
+
+
+@cache
+def _field_names(state: type) -> list[str]:
+    return [field.name for field in fields(state)]
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, float):
+        return isfinite(value)
+    numbers = value.matrix if isinstance(value, Pose) else value
+    return not isinstance(numbers, np.ndarray) or bool(np.isfinite(numbers).all())

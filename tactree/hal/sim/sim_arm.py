@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
+from numba import typeof
 from numpy.typing import NDArray
 
 from tactree.controllers import records
@@ -45,7 +46,7 @@ class SimArm:
             *(self.plant, wiring.graspable_parts(limb, world), data.qpos, data.qvel, data.M),
             *(data.qfrc_bias, data.qfrc_applied, data.sensordata, data.cfrc_ext),
         )
-        self.serve = partial(plant.serve, *arrays)
+        self.serve = _bound(plant.serve, *arrays)
 
     def deliver(self) -> None:
         rows = self._rows.copy()
@@ -113,3 +114,11 @@ class SimArm:
         centre = Pose(world.data.subtree_com[hand.id])
         setup["tool_T_sensor"], setup["payload"] = tool_T_sensor.matrix, hand.subtreemass
         setup["payload_centre"] = (world.pose(limb.name).inverse() @ centre).position
+
+
+def _bound(kernel: Any, *arrays: NDArray[Any]) -> Callable[[], bool]:
+    """For a kernel that always gets the same types. Looking at them takes a quarter of a call."""
+    if not kernel.overloads:
+        kernel.compile(tuple(map(typeof, arrays)))
+    (compiled,) = kernel.overloads.values()
+    return partial(compiled.entry_point, *arrays)

@@ -210,10 +210,15 @@ class World:
         return -float(contact.dist[one & other].min(initial=0.0))
 
     def bodies(self, name: str) -> list[int]:
+        return [i for i, body in enumerate(self._names) if name in (body, body.partition("/")[0])]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Of each body. One that has none goes by its parent's."""
         names: list[str] = []
         for number, parent in enumerate(self.model.body_parentid):
             names.append(self.model.body(number).name or names[parent])
-        return [i for i, body in enumerate(names) if name in (body, body.partition("/")[0])]
+        return names
 
     def _geoms(self, bodies: Sequence[int]) -> list[int]:
         """Those that can touch something."""

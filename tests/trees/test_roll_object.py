@@ -47,7 +47,7 @@ actions: [{SQUEEZE.replace("travel: 0.5", "travel: 1, absolute: true")}]
 
 
 def test_the_shipped_policy_rolls_a_small_and_a_large_object_and_replays(tmp_path):
-    for width in "36 mm", "52 mm":
+    for width in "32 mm", "52 mm":
         task = tactree.load("roll_object", settings={"cell.width": width, "cell.gain": "0.9"})
         assert task.run(seed=1, out=tmp_path / width).succeeded
     assert tactree.replay(tmp_path / width).same
@@ -76,7 +76,7 @@ def test_a_step_earns_its_progress_in_every_episode():
 
 
 def test_the_tree_returns_the_roll_that_the_judge_sees_and_fails_off_its_goal():
-    for width in "32 mm", "48 mm":
+    for width in "32 mm", "52 mm":
         result = tactree.load("roll_object", settings={"cell.width": width}).run(seed=1)
         off = abs(result.returned - np.radians(40))
         assert off == approx(result.metrics["part.roll_error"], abs=np.radians(1))

@@ -18,11 +18,11 @@ KNOCKED = """
 extends: peg_in_hole
 faults:
   - shove: peg
-    force: {between: [41 N, 47 N]}    # less leaves the peg where it is, and more throws it out
+    force: {between: [50 N, 62 N]}    # less leaves the peg where it is, and more throws it out
     direction: x
     duration: 10 ms
     when: place
-    at: {between: [0.1 s, 0.8 s]}
+    at: {between: [0.1 s, 0.6 s]}
 """
 FALL = 0.02
 """m"""
@@ -47,7 +47,7 @@ def knocked_peg(trials: int) -> None:
     with TemporaryDirectory() as folder:
         (cell := Path(folder, "knocked.yaml")).write_text(KNOCKED, encoding="utf-8")
         for case, mocks in (("Knocked peg", None), ("Knocked peg, unwatched", UNWATCHED)):
-            task = tactree.load("assemble", cell, settings={"grip": "30 N"}, mocks=mocks)
+            task = tactree.load("assemble", cell, mocks=mocks)
             print(row(case, task.evaluate(trials, seed=FIRST_SEED, jobs=1)), flush=True)
 
 

@@ -176,7 +176,7 @@ def _summarise(space: Space, verdict: Verdict) -> None:
     rows = [
         ("", "start", "winner"),
         *(
-            (it.name, it.kind.show(it.start), verdict.winner.get(it.name, "no effect"))
+            (it.name, it.kind.show(it.start), verdict.winner.get(it.name, "the same"))
             for it in space.knobs
         ),
         ("", "", ""),

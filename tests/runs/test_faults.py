@@ -46,8 +46,10 @@ def test_a_shove_of_one_tick_that_waits_for_a_node_is_felt(with_faults):
 
 
 def test_a_heavier_part_weighs_on_the_wrist(with_faults):
-    plain, heavy = with_faults().start(), with_faults("{heavier: peg, by: 500 g}").start()
-    change = step_to(heavy, 3.8).wrench.force[2] - step_to(plain, 3.8).wrench.force[2]
+    plain, heavy = with_faults(), with_faults("{heavier: peg, by: 500 g, when: place}")
+    underway = started(plain.run(time_limit=6), "place") + 0.4
+    before, after = (step_to(task.start(), underway).wrench.force[2] for task in (plain, heavy))
+    change = after - before
     assert change == approx(-0.5 * 9.81, abs=1)
 
 

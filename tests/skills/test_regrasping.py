@@ -17,7 +17,7 @@ from tactree.testing.sim_bench import SimBench
 from tests.conditions import BY_FEEL
 
 SPOT = Pose([0.45, 0, 0])
-KNOCK = "{shove: peg, force: 46 N, direction: x, duration: 10 ms, when: place, at: 0.3 s}"
+KNOCK = "{shove: peg, force: 62 N, direction: x, duration: 10 ms, when: place, at: 0.3 s}"
 
 
 def alarms(result):
@@ -85,7 +85,7 @@ def test_a_heavy_part_raises_no_alarm_on_a_quick_way(tmp_path):
         assert watcher.running
 
 
-@pytest.mark.parametrize("grip", ["30 N", "40 N"])
+@pytest.mark.parametrize("grip", ["40 N", "50 N"])
 def test_insertion_raises_no_alarm(grip):
     task = tactree.load("assemble", settings=BY_FEEL | {"grip": grip})
     results = [task.run(seed) for seed in (1, 4, 25)]  # These touch down hardest.
@@ -176,7 +176,7 @@ def test_regrasp_finds_a_part_that_stayed_behind():
 def test_assemble_recovers_from_a_knock_that_it_fails_on_unwatched(tmp_path):
     (cell := tmp_path / "knocked.yaml").write_text(f"extends: peg_in_hole\nfaults: [{KNOCK}]")
     watched, unwatched = (
-        tactree.load("assemble", cell, settings=BY_FEEL | {"grip": "30 N"}, mocks=mocks).run(1)
+        tactree.load("assemble", cell, settings=BY_FEEL, mocks=mocks).run(1)
         for mocks in (None, {"detect_slip": "success"})
     )
     assert watched.goal_met and len(alarms(watched)) == 1

@@ -37,15 +37,25 @@ def the_package_is_whole_and_alone():
     assert version == f"tactree {metadata.version('tactree')}\n"
 
 
+def the_first_command_succeeds():
+    done = call(TACTREE, "run", "assemble", "--json")
+    assert not done.stderr, done.stderr  # Such as the notice that it went without its cameras.
+    assert json.loads(done.stdout)["goal_met"]
+
+
 def every_shipped_tree_succeeds():
+    """In this process, since starting one for each tree would double the time."""
+    import tactree
+
     names = [tree["name"] for tree in json.loads(call(TACTREE, "list", "--json").stdout)["trees"]]
     assert sorted(names) == sorted(path.stem for path in SOURCE.glob("trees/library/*.yaml"))
+    failed = []
     for name in names:
-        done = call(TACTREE, "run", name, "--out", name, "--json")
-        assert not done.stderr, done.stderr  # Such as the notice that it went without cameras.
-        result = json.loads(done.stdout)
-        assert result["status"] == "success" and result["goal_met"] is not False, result
-        print(f"{name}: success in {result['seconds']:.1f} s of robot time", flush=True)
+        result = tactree.load(name).run(out=Path(name))
+        print(f"{name}: {result.status}", result.message or "", flush=True)
+        if result.status != "success" or result.goal_met is False:
+            failed.append(name)
+    assert not failed, failed
 
 
 def a_missing_extra_names_its_libraries():
@@ -61,9 +71,10 @@ if __name__ == "__main__":
     with TemporaryDirectory(" pièce à côté") as folder:
         for name in "PYTHONPATH", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR":
             os.environ.pop(name, None)
-        os.environ["HOME"] = folder
+        os.environ.update(HOME=folder, OMP_NUM_THREADS="1")
         os.chdir(folder)
         the_package_is_whole_and_alone()
-        every_shipped_tree_succeeds()
         a_missing_extra_names_its_libraries()
+        the_first_command_succeeds()
+        every_shipped_tree_succeeds()
         nothing_is_left_for_a_vendor_to_collect()

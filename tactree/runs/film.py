@@ -11,6 +11,7 @@ import mujoco
 import numpy as np
 
 from tactree.core.errors import InputError, Place
+from tactree.core.files import try_folder
 from tactree.core.problems import mistake, printable
 from tactree.core.quantities import Array
 from tactree.hal.sim.rendering import Image, NoOpenGL, Renderer
@@ -122,7 +123,7 @@ class Film(Observer):
 
     def _claim_file(self) -> None:
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            try_folder(self._path.parent)
             self._path.touch(exist_ok=False)
         except OSError as error:
             cause = f"cannot create this file ({error.strerror})"

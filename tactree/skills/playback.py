@@ -34,6 +34,11 @@ def _phases(model: Path, phase: str | None) -> dict[str, Phase]:
     return {phase: phases[phase]}
 
 
+def _refuse_model(model: Path) -> None:
+    """Also where the phase is not known before the run."""
+    _phases(model, None)
+
+
 def _refuse_no_pose(model: Path, phase: str | None, at: Pose | None) -> None:
     for name, each in _phases(model, phase).items():
         if at is None and len(each.paths) > 1:
@@ -48,7 +53,7 @@ def _load_scipy() -> None:
 
 @skill(
     fails=[*_FAILS, "missed_grasp", "dropped", "not_holding", "already_holding"],
-    checks=[_phases, _refuse_no_pose],
+    checks=[_refuse_model, _phases, _refuse_no_pose],
     prepares=[_load_scipy],
 )
 async def play_trajectory(

@@ -47,7 +47,7 @@ def command(
     from tactree.cli.confirmation import confirm_motion
     from tactree.cli.run import load_task
     from tactree.cli.turns import choose_reset
-    from tactree.core.errors import Abort
+    from tactree.core.errors import Abort, InputError
     from tactree.core.files import claim
     from tactree.learning.curves import write_curves
     from tactree.learning.motion.coupling import ROUND, Recipe, Training
@@ -82,10 +82,13 @@ def command(
         try:
             with progress_shown(shown=not json) as report:
                 for done, scores in enumerate(training.rounds(), start=1):
-                    write_curves(out, training.curves)
-                    if scores["finished"]:
-                        training.model.save(out)
-                        saved = True
+                    try:
+                        if scores["finished"]:
+                            training.model.save(out)
+                            saved = True
+                        write_curves(out, training.curves)
+                    except InputError as error:  # The robot has moved, so this is no bad input.
+                        raise Abort("not_saved", str(error)) from None
                     report("coupling", done * ROUND, rollouts // ROUND * ROUND, scores)
         except KeyboardInterrupt:
             ending = Exit.INTERRUPTED

@@ -41,7 +41,11 @@ class PageFilm:
 def film_of(folder: Path, ticks: slice) -> PageFilm:
     """Of a stretch of the run, from whose start the film's times count."""
     period = TICKS_PER_FRAME * TICK
-    with tempfile.TemporaryDirectory() as scratch:
+    try:
+        scratch_folder = tempfile.TemporaryDirectory()
+    except OSError as error:
+        raise NoFilm(f"there is nowhere to draw it ({error.strerror})") from None
+    with scratch_folder as scratch:
         path = Path(scratch, "film.mp4")
         try:
             if (video := noted_film(folder)) and video.stat().st_size <= LARGEST_VIDEO:

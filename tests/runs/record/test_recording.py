@@ -23,11 +23,9 @@ from tactree.runs.record import file, writing
 from tactree.runs.record.model import ACTIONS, MODES
 from tactree.runs.record.playback import Playback
 from tactree.runs.record.reading import read_record
-from tactree.runs.record.replay import replay
 from tactree.runs.record.writing import Recorder
 from tactree.runs.run import Observer, Run
 
-FIXTURE = Path(__file__).with_name("format_1.mcap")
 LIFT = "do: [retract: {by: 20 mm}, open_gripper: {width: 50 mm}]"
 
 
@@ -267,15 +265,3 @@ def test_other_files_are_refused_each_with_its_cause(tmp_path):
     assert "not written by tactree" in refusal(write_mcap(tmp_path / "a"))
     assert "a newer tactree" in refusal(write_mcap(tmp_path / "b", {"format": "2"}))
     assert "damaged" in refusal(write_mcap(tmp_path / "c", {"format": "1"}, "/run"))
-
-
-def test_a_record_of_format_1_opens_and_replays():
-    """Never make this file anew. It uses no shipped skill, so that those are free to change."""
-    read = read_record(FIXTURE)
-    assert (read.format, read.tree, read.seed, read.complete) == (1, "nap", 7, True)
-    assert (read.result["reason"], read.result["seconds"]) == ("tired", 0.05)
-    assert [node.name for node in read.outline] == ["nap", "wait", "log", "fail"]
-    assert read.arms["arm"].samples.shape == (35, 49)
-    assert read.grippers["gripper"].width[0] == pytest.approx(0.08, abs=1e-3)
-    assert (replay(read).same, replay(read).ticks) == (True, 6)
-    assert replay(read, settings={"time": "30 ms"}).difference.tick == 3

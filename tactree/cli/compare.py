@@ -15,12 +15,14 @@ from tactree.cli.evaluate import attend
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
 from tactree.cli.trial_progress import noting_stop, resume_command
+from tactree.core.errors import Abort
 
 if TYPE_CHECKING:
     from tactree.runs.contrast import Side
     from tactree.runs.runner import Runner
     from tactree.runs.task import Task
 
+_REPORT = "comparison.json"
 _EITHER = "A tree, or the folder of a finished evaluation."
 _SET, _VALUES = "As --set, for this side alone.", "As --values, for this side alone."
 
@@ -78,10 +80,8 @@ def command(
     )
     choices = {"a": _own(both, a, set_a, values_a), "b": _own(both, b, set_b, values_b)}
     with stdout_reserved(json), unwinding_on_sigterm():
-        first, second = (
-            _side(choices["a"], set_a or values_a),
-            _side(choices["b"], set_b or values_b),
-        )
+        first = _side(choices["a"], set_a or values_a)
+        second = _side(choices["b"], set_b or values_b)
         match = Match(first, second, n=trials, seed=seed)
         if not match.tasks and (resume or any(astuple(both))):
             raise typer.BadParameter("both sides have been run; leave out the options for a run")
@@ -98,8 +98,7 @@ def command(
                 say(f"If this is cut short, resume with: {again}", error=True)
             contrast = match.play(evaluate)
             report = {"format": 1, "complete": True, **contrast.to_json()}
-            if folder:
-                write_json(folder / "comparison.json", report | {"folder": str(folder)})
+            saved = folder and write_json(folder / _REPORT, report | {"folder": str(folder)})
 
     if stopped := ending.stopped:
         say(f"Stopped: {stopped.message}", colour="red", error=True)
@@ -110,7 +109,7 @@ def command(
         print_json(report | {"folder": folder and str(folder)})
     elif not stopped:
         say_contrast(contrast)
-        if folder:
+        if saved:
             say(f"Saved in {folder}")
     return ending.status
 
@@ -118,7 +117,7 @@ def command(
 def _own(
     both: TaskChoice, tree: str, settings: list[str] | None, values: list[Path] | None
 ) -> TaskChoice:
-    """What one side is given goes before what both are."""
+    """A side's own settings go before the shared ones, and so do its files of values."""
     merged = {**options.parse_settings(both.settings), **options.parse_settings(settings)}
     assignments = [f"{name}={text}" for name, text in merged.items()]
     files = [*(both.values or ()), *(values or ())]
@@ -147,7 +146,9 @@ def _evaluate(
     resume = folder if (folder / JOURNAL_FILE).exists() else None
     with open_sitting(runner, seeds, folder, resume) as sitting:
         stopped = attend(sitting, shown=shown).stopped
-        sitting.save(sitting.evaluation(stopped), run_command=choice.run_command)
+        summary = sitting.save(sitting.evaluation(stopped), run_command=choice.run_command)
     if stopped:
         raise stopped
+    if not summary["saved"]:
+        raise Abort("unsaved", f"cannot save in {folder}; make room to resume")
     return read_side(folder)

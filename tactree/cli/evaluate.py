@@ -90,7 +90,7 @@ def command(
                 min_success=min_success,
                 passed=None if min_success is None else passed,
                 run_command=None if is_hardware(task.cell) else choice.run_command,
-                resume_command=again if ending.stopped else None,
+                resume_command=again,
             )
     if json:
         print_json(summary)
@@ -132,6 +132,9 @@ def _explain(sitting: Sitting, evaluation: Evaluation, summary: dict[str, Any]) 
     if summary["passed"] is False:
         cause = "An unfinished evaluation does not meet" if stopped else "That is below"
         say(f"{cause} --min-success {summary['min_success']}", colour="red")
-    say(f"Saved in {sitting.folder}")
-    if stopped:
+    if summary["saved"]:
+        say(f"Saved in {sitting.folder}")
+    else:
+        say(f"Only the journal is saved in {sitting.folder}; make room for the rest", colour="red")
+    if stopped or not summary["saved"]:
         say(f"Resume with: {summary['resume_command']}", colour="yellow")

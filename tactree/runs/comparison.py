@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import fmean, median, stdev
+from statistics import NormalDist, fmean, median, stdev
 from typing import Any, NamedTuple, Self
-
-from scipy.special import bdtr, ndtri, stdtrit
 
 from tactree.runs.evaluation import wilson_interval
 from tactree.runs.result import Result, jsonable
+
+_normal_quantile = NormalDist().inv_cdf
 
 
 class Outcome(NamedTuple):
@@ -83,13 +83,15 @@ class Comparison:
         """In the rate, with Bonett and Price's interval, which has a width even if none differ."""
         gained, lost, pairs = len(self.gained), len(self.lost), len(self.before)
         up, down = (gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)
-        spread = stdtrit(math.inf, 0.975) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
+        spread = _normal_quantile(0.975) * math.sqrt((up + down - (up - down) ** 2) / (pairs + 2))
         interval = max(up - down - spread, -1.0), min(up - down + spread, 1.0)
         return Change((gained - lost) / pairs, interval)
 
     @property
     def success_p_value(self) -> float:
         """McNemar's exact test: the chance of so uneven a split, were the rates the same."""
+        from scipy.special import bdtr  # Every evaluation imports this module, and few get here.
+
         gained, lost = len(self.gained), len(self.lost)
         return min(2 * float(bdtr(min(gained, lost), gained + lost, 0.5)), 1.0)
 
@@ -101,11 +103,15 @@ class Comparison:
         """
         size = abs(change)
         share = max((len(self.gained) + len(self.lost)) / len(self.before), size)
-        root = ndtri(0.975) * math.sqrt(share) + ndtri(0.8) * math.sqrt(share - size**2)
-        return math.ceil((float(root) / size) ** 2 + 1 / size)
+        root = _normal_quantile(0.975) * math.sqrt(share) + _normal_quantile(0.8) * math.sqrt(
+            share - size**2
+        )
+        return math.ceil((root / size) ** 2 + 1 / size)
 
     def change(self, measure: Callable[[Outcome], float]) -> Change:
         """In the mean of a measure, with Student's interval."""
+        from scipy.special import stdtrit
+
         steps = [measure(new) - measure(old) for old, new in self.pairs]
         mean, error = fmean(steps), stdev(steps) / math.sqrt(len(steps))
         spread = float(stdtrit(len(steps) - 1, 0.975)) * error

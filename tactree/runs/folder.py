@@ -45,8 +45,9 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    _save(path, json_bytes(content))
+def write_json(path: Path, content: dict[str, Any]) -> bool:
+    """Whether it could be saved."""
+    return _save(path, json_bytes(content))
 
 
 def json_bytes(content: dict[str, Any]) -> bytes:
@@ -58,15 +59,17 @@ def warn_unsaved(path: Path, error: OSError) -> None:
     logging.getLogger(__name__).warning(printable(f"{path}: not saved ({error.strerror})"))
 
 
-def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    _save(path, (json.dumps(each, allow_nan=False).encode() + b"\n" for each in records))
+def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> bool:
+    return _save(path, (json.dumps(each, allow_nan=False).encode() + b"\n" for each in records))
 
 
-def _save(path: Path, content: bytes | Iterable[bytes]) -> None:
+def _save(path: Path, content: bytes | Iterable[bytes]) -> bool:
     try:
         replace_content(path, content)
     except OSError as error:
         warn_unsaved(path, error)
+        return False
+    return True
 
 
 def _dated(name: str) -> Path:

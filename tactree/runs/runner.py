@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from tactree.core.errors import Abort
+from tactree.core.errors import Abort, InputError
 from tactree.runs.hardware import is_hardware
 from tactree.runs.result import Result
 from tactree.runs.run import Observer
@@ -53,9 +53,14 @@ class Runner:
     def _in_turn(self, seeds: Sequence[int], records: Path | None) -> Generator[Batch, None, None]:
         def run(task: Task, kind: str, seed: int) -> Result:
             out, limit = records and record_of(records, seed, kind), self.time_limit
-            return task.run(
-                seed, time_limit=limit, observers=self._observers, out=out, hardware=True
-            )
+            try:
+                return task.run(
+                    seed, time_limit=limit, observers=self._observers, out=out, hardware=True
+                )
+            except InputError as error:  # Such as a full disk.
+                if seed == seeds[0]:
+                    raise
+                raise Abort("not_started", str(error)) from None  # The robot has moved by now.
 
         def put_back() -> object:
             if isinstance(self._reset, Task):

@@ -50,7 +50,7 @@ class Sitting:
         return Evaluation(results, journal.cpu_seconds, journal.peak_memory, stopped)
 
     def save(self, evaluation: Evaluation, **more: Any) -> dict[str, Any]:
-        """Write the trials and the summary, which is returned."""
+        """Write the trials and the summary, which is returned. It says whether they are `saved`."""
         stopped, origin = evaluation.stopped, self.task.origin
         summary = {
             "format": FORMAT,
@@ -64,12 +64,13 @@ class Sitting:
             "settings": dict(origin.settings) if origin else {},
             "digests": self._journal.fingerprint.digests,
             "folder": str(self.folder),
+            "saved": True,
             "run_command": None,
             **more,
         }
-        write_json_lines(self.folder / TRIALS_FILE, (it.to_json() for it in evaluation.results))
-        write_json(self.folder / SUMMARY_FILE, summary)
-        return summary
+        trials = (result.to_json() for result in evaluation.results)
+        saved = write_json_lines(self.folder / TRIALS_FILE, trials)
+        return summary | {"saved": saved and write_json(self.folder / SUMMARY_FILE, summary)}
 
     def _count_cut_off(self) -> None:
         """A real trial that began has happened. Another try would hide whatever went wrong."""

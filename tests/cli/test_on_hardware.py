@@ -224,6 +224,12 @@ def test_an_evaluation_stops_at_the_first_mishap(tactree, lab, opening, mishap, 
     assert (outcome.json["stopped"]["reason"], len(lab)) == (reason, 2 * trials - 1)
 
 
+def test_a_record_that_cannot_be_begun_stops_an_evaluation_with_its_trials(tactree, lab):
+    lab.mishaps[0] = lambda robot: Path("e/reset-1").write_text("in the way")
+    outcome = tactree(f"{EVAL} -n 3 --reset back.yaml --yes --json --out e")
+    assert (outcome.status, outcome.json["trials"], len(lab)) == (3, 1, 1)
+
+
 def test_resuming_needs_a_person_even_with_yes(tactree, lab, request):
     line = f"{EVAL} -n 3 --reset back.yaml --yes --json"
     lab.mishaps[0] = collide

@@ -35,7 +35,7 @@ do:
 """
 CELL = "extends: fake\noperator: {answers: [ok], delay: {between: [0.1 s, 0.5 s]}}"
 EVAL = "eval t.yaml --skills s.py -n 8 --seed 10 --jobs 1 --json"
-OF_THE_SITTING = ("cpu_seconds", "peak_memory", "resumed", "folder")
+OF_THE_SITTING = ("cpu_seconds", "peak_memory", "resumed", "folder", "resume_command")
 
 
 @pytest.fixture(autouse=True)

@@ -317,7 +317,8 @@ def viscosities(given: ArrayLike) -> Array:
 
 def _finite(values: Array) -> bool:
     """Several times quicker than `isfinite(values).all()`, on a path that runs every tick."""
-    return math.isfinite(np.vdot(values, values))
+    size = math.hypot(*values.ravel().tolist())
+    return math.isfinite(size * size)
 
 
 @lru_cache(maxsize=256)

@@ -11,13 +11,12 @@ and the jolts of a tool that gropes its way count only if they pass the limit it
 """
 
 from collections import deque
+from collections.abc import Sequence
 from math import hypot, inf
-
-import numpy as np
+from operator import sub
 
 from tactree.core.geometry import Wrench, frozen, norm
-from tactree.core.quantities import Array
-from tactree.hal.arm import ArmState, ArmView
+from tactree.hal.arm import ArmView
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD
 
 _RUBBING_RADIUS = 0.012
@@ -59,10 +58,10 @@ class GripLoad:
 
     def __init__(self, arm: ArmView, friction: float) -> None:
         self._arm, self._friction = arm, friction
-        self._time, self._motion = arm.state.time, arm.state.twist
+        self._time, self._motion = arm.state.time, arm.state.twist.tolist()
         self._strains: deque[float] = deque(maxlen=_BLOW_TICKS)
         self._speeds = deque([norm(arm.state.velocity)], maxlen=_BLOW_TICKS)
-        self._zero, self._tared = arm.zero, -inf
+        self._note_tare(-inf)
         self._work = 0.0
         self.shear = self.twist = 0.0
         """N in the pads' plane, and N·m about their axis."""
@@ -70,14 +69,14 @@ class GripLoad:
     def gives_way(self, grip: float) -> bool:
         """Call this once a tick, with the force on each finger."""
         arm, state = self._arm, self._arm.state
-        now, motion = state.time, state.twist
-        passed, change = now - self._time, motion - self._motion
+        now, motion = state.time, state.twist.tolist()
+        passed, change = now - self._time, [*map(sub, motion, self._motion)]
         self._time, self._motion = now, motion
         if arm.zero is not self._zero:
-            self._zero, self._tared = arm.zero, now
+            self._note_tare(now)
         if now - self._tared < _TARING:
             return False
-        self.shear, self.twist = self._on_pads(state, change, passed)
+        self.shear, self.twist = self._on_pads(change, passed)
         bearable = 2 * self._friction * grip + _DOUBT
         self._strains.append(strain := hypot(self.shear, self.twist / _RUBBING_RADIUS) / bearable)
         if strain < _EASED:
@@ -85,24 +84,32 @@ class GripLoad:
         else:
             self._work -= whole_load(arm).vector.dot(motion) * passed
         groping = _GROPING[0] < self._speeds[0] < _GROPING[1] and strain < 1
-        self._speeds.append(norm(state.velocity))
+        self._speeds.append(hypot(*motion[:3]))
         if strain <= _NEAR:
             return False
         blow = strain - min(self._strains) > _BLOW and not groping
         return blow or abs(self._work) > bearable * _SLIDE
 
-    def _on_pads(self, state: ArmState, change: Array, passed: float) -> tuple[float, float]:
+    def _note_tare(self, time: float) -> None:
+        self._zero, self._tared = self._arm.zero, time
+        self._taken_off: list[float] = (self._arm.zero - self._arm.bias).tolist()
+
+    def _on_pads(self, change: list[float], passed: float) -> tuple[float, float]:
         """The shear and the twist, less what it takes to `change` the hand's own motion.
 
         Only the tool's x-z plane counts, which leaves so few numbers that plain floats are quicker.
         """
-        arm, rotation = self._arm, state.pose.rotation
-        in_base = np.concatenate((state.wrench.vector, change)).reshape(4, 3)
-        force, torque, speeding, spin = in_base.dot(rotation).tolist()
-        tare, up, weight = (arm.zero - arm.bias).tolist(), rotation[2].tolist(), arm.carried
+        state, weight, taken_off = self._arm.state, self._arm.carried, self._taken_off
+        x, y, z, _ = state.pose.matrix.T.tolist()
+        felt, spin = state.wrench.vector.tolist(), _along(y, change[3:])
         hand = HAND_PAYLOAD.mass / passed if passed else 0.0
-        inertia_x = hand * (speeding[0] + spin[1] * _HAND_Z)
-        inertia_z = hand * (speeding[2] - spin[1] * _HAND_X)
-        x = force[0] + tare[0] - weight * up[0] + inertia_x
-        z = force[2] + tare[2] - weight * up[2] + inertia_z
-        return hypot(x, z), abs(torque[1] + tare[4] + _HAND_Z * inertia_x - _HAND_X * inertia_z)
+        inertia_x = hand * (_along(x, change) + spin * _HAND_Z)
+        inertia_z = hand * (_along(z, change) - spin * _HAND_X)
+        force_x = _along(x, felt) + taken_off[0] - weight * x[2] + inertia_x
+        force_z = _along(z, felt) + taken_off[2] - weight * z[2] + inertia_z
+        twist = _along(y, felt[3:]) + taken_off[4] + _HAND_Z * inertia_x - _HAND_X * inertia_z
+        return hypot(force_x, force_z), abs(twist)
+
+
+def _along(axis: Sequence[float], vector: Sequence[float]) -> float:
+    return axis[0] * vector[0] + axis[1] * vector[1] + axis[2] * vector[2]

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from tactree.cells.cell import Cell
+from tactree.core import extras
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.core.quantities import Array, Duration, Force, Positive, Speed
@@ -28,6 +27,12 @@ from tactree.skills.motion import COLLISION
 from tactree.skills.piloting import Pilot
 from tactree.skills.registry import Registry, Source, load_skills
 from tactree.trees.loading import load_tree
+
+try:
+    import gymnasium
+    from gymnasium import spaces
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(f"TreeEnv needs Gymnasium; {extras.cure('learn')}") from error
 
 Floats: TypeAlias = NDArray[np.float32]
 

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import NDArray
 
 from tactree.cells.goals import Goal
 from tactree.cells.judge import judge
 from tactree.cells.variation import draw_scene
+from tactree.core import extras
 from tactree.core.chance import Between, Dice
 from tactree.core.errors import Abort
 from tactree.hal.arm import Arm
@@ -22,6 +21,12 @@ from tactree.learning.insertion.setting import Setting
 from tactree.perception import force_feature
 from tactree.skills.grasping import held_part
 from tactree.skills.nudging import ACTIONS, MOST_STEPS, STEP_TICKS, Nudger
+
+try:
+    import gymnasium
+    from gymnasium import spaces
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(f"InsertionEnv needs Gymnasium; {extras.cure('learn')}") from error
 
 Floats: TypeAlias = NDArray[np.float32]
 Observation: TypeAlias = dict[str, NDArray[Any]]

@@ -21,6 +21,8 @@ MOTION_FILE = "scene.qpos"
 """`qpos` at the start, for each frame and at the end, as rows of `NUMBER`."""
 NUMBER = np.dtype("<f4")
 TICKS_PER_FRAME = 4
+_FLUSH_TICKS = 16 * TICKS_PER_FRAME
+"""What a killed run's film may lack. To write each frame alone would slow a run by 1%."""
 
 
 class Footage(Observer):
@@ -43,22 +45,23 @@ class Footage(Observer):
             self._file = (self._folder / MOTION_FILE).open("xb")
         except OSError as error:
             self._give_up(error)
-        self._keep()
+        self._keep(flush=True)
 
     def tick(self, run: Run) -> None:
         self._ticks += 1
         if self._ticks % TICKS_PER_FRAME == 0:
-            self._keep()
+            self._keep(flush=self._ticks % _FLUSH_TICKS == 0)
 
     def end(self, run: Run) -> None:
-        self._keep()
+        self._keep(flush=True)
         self._close()
 
-    def _keep(self) -> None:
+    def _keep(self, *, flush: bool) -> None:
         if self._file:
             try:
                 self._file.write(self._qpos.astype(NUMBER).tobytes())
-                self._file.flush()  # So that a kill loses no frame.
+                if flush:
+                    self._file.flush()
             except OSError as error:
                 self._give_up(error)
 

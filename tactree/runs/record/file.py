@@ -86,7 +86,7 @@ class RecordFile:
     def write(self, entries: Sequence[Frame | Note]) -> None:
         """Hand these to the operating system, where they outlive the process."""
         for topic, time, content in (entry for entry in entries if isinstance(entry, Note)):
-            self._put(topic, time, json.dumps(content, default=_fields, allow_nan=False).encode())
+            self._put(topic, time, _JSON.encode(content).encode())
         if frames := [entry for entry in entries if isinstance(entry, Frame)]:
             self._write_chunks(frames)
         self._writer.flush()  # type: ignore[no-untyped-call]
@@ -145,3 +145,6 @@ class RecordFile:
 
 def _fields(value: object) -> object:
     return vars(value) if dataclasses.is_dataclass(value) else str(value)
+
+
+_JSON = json.JSONEncoder(default=_fields, allow_nan=False)

@@ -7,6 +7,7 @@ import math
 import re
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _FIELD = re.compile(rf"^({'|'.join(_TYPES)})(?:\[(\d+)\])? (\w+)", re.MULTILINE)
 _COUNT = struct.Struct("<I")
 
 
+@lru_cache
 def layout(definition: str) -> np.dtype[Any]:
     """The row that a definition describes, in lines such as `float64[7] joints`."""
     fields = _FIELD.findall(definition)

@@ -94,7 +94,7 @@ class Recorder(Observer):
         self._ended.set()
         self._thread.join()
         self._write()  # Now, since no part may begin with the row of the rest.
-        result = run.result.to_json()
+        result = replace(run.result, events=()).to_json()
         del result["events"]
         ending = {**result, "ticks": self._shared.ticks, "ended_by": self._ended_by(run)}
         self._queue_frame()

@@ -16,12 +16,14 @@ from typing import NamedTuple, Self
 
 from tactree.cells.cell import Cell
 from tactree.core.chance import Dice
+from tactree.core.collector import tidy_if_due
 from tactree.core.errors import Abort, InputError
 from tactree.core.problems import mistake
 from tactree.runs.backends import open_robot
 from tactree.runs.evaluation import Evaluation
 from tactree.runs.hardware import is_hardware
 from tactree.runs.mocks import Mock
+from tactree.runs.preparing import prepare_skills
 from tactree.runs.result import Result
 from tactree.runs.run import Run
 from tactree.runs.turns import Turns
@@ -146,6 +148,7 @@ def measured(arriving: Iterable[Result]) -> Batch:
 
     with Stopwatch() as cpu:
         results = [dataclasses.replace(result, events=()) for result in arriving]
+        tidy_if_due()
     resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_RSS_UNIT
     return Batch(results, cpu.seconds, resident)
 
@@ -160,7 +163,8 @@ class _Bench:
 
     def __call__(self, seeds: list[int]) -> Batch:
         if isinstance(self.tree, Tree) and (cell := self.tree.cell).backend not in _WARM:
-            # Import the back end and load its compiled code, outside the measured time.
+            # Load the models, the back end and its compiled code outside the measured time.
+            prepare_skills(self.tree, self.terms.mocks)
             with open_robot(cell, Dice(0)) as robot:
                 robot.step()
             _WARM.add(cell.backend)

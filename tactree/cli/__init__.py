@@ -1,5 +1,7 @@
 """The `tactree` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -66,7 +68,9 @@ def _tactree(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        atexit.register(gc.freeze)  # Or the process ends by searching every library for garbage.
     # As in an evaluation's workers: the number of threads could change the last digit of a sum.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     return despite_full_disk(_carry_out, arguments)

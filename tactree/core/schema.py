@@ -5,9 +5,9 @@ A schema sees no variables and converts no units, so it errs on the side of acce
 
 import ast
 import inspect
-import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from enum import EnumType
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -204,15 +204,21 @@ def field_docs(python: type) -> dict[str, str]:
     """The string under each field of a class and its bases, which only the source has."""
     docs = {}
     for owner in reversed(python.__mro__):
-        try:
-            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
-        except (OSError, TypeError):  # It is built in, or was not defined in a file.
-            continue
-        for pair in pairwise(definition.body):
+        for pair in pairwise(_class_bodies(inspect.getmodule(owner)).get(owner.__name__, ())):
             match pair:
                 case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
                     docs[name] = " ".join(text.split())
     return docs
+
+
+@cache
+def _class_bodies(module: Any) -> dict[str, list[ast.stmt]]:
+    """Asked for each class's source, `inspect` would parse the whole module every time."""
+    try:
+        nodes = ast.walk(ast.parse(inspect.getsource(module)))
+    except (OSError, TypeError):  # It is built in, or was not defined in a file.
+        return {}
+    return {node.name: node.body for node in nodes if isinstance(node, ast.ClassDef)}
 
 
 def _quantity(kind: kinds.Number) -> Schema:

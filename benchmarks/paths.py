@@ -1,7 +1,5 @@
-"""Blended moves against stopping at each point, in MuJoCo; and the time that checking takes."""
+"""Blended moves against stopping at each point, in MuJoCo."""
 
-import time
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,10 +7,9 @@ import numpy as np
 from tactree import Pose
 from tactree.cells.cell import Cell
 from tactree.hal.rig import ArmSpec, ForceSensorSpec, GripperSpec, Rig
-from tactree.hal.shapes import KeepOut
 from tactree.skills.motion import SPEED, move_to
-from tactree.skills.paths import plan_line, refuse_clash
-from tactree.testing import FakeBench, SimBench
+from tactree.skills.paths import plan_line
+from tactree.testing import SimBench
 
 RIG = Rig(
     {
@@ -76,29 +73,6 @@ def stray(model, taken, planned, joints):
     return np.min(gaps, axis=0).max()
 
 
-def milliseconds(work, *args, **kwargs):
-    work(*args, **kwargs)
-    began = time.process_time()
-    for _ in range(100):
-        work(*args, **kwargs)
-    return (time.process_time() - began) * 10
-
-
-def checking(poses, count):
-    """Among a table, a wall whose margin the wrist skims by 2 mm, and posts all round."""
-    volumes = [((0, 0, -0.1), (2, 2, 0.1)), ((0.508, 0, 0), (0.01, 1, 0.22))]
-    volumes += [((0.8 * np.cos(a), 0.8 * np.sin(a), 0), (0.05, 0.05, 1)) for a in range(count)]
-    boxes = [KeepOut(at=Pose(at), size=np.array(size)) for at, size in volumes[:count]]
-    rig = replace(RIG, keep_out={f"box{i}": one for i, one in enumerate(boxes)})
-    with FakeBench(Cell(name="crowded", rig=rig)) as robot:
-        robot.run(move_to, pose=poses[0])
-        arm, ports = robot.arm, {"via": poses[1:-1], "blend": 0.025}
-        path = arm.model.follow(plan_line(arm, poses[-1], SPEED, **ports)[::4], arm.state.joints)
-        whole = milliseconds(plan_line, arm, poses[-1], SPEED, **ports)
-        sweep = arm.model.home + np.outer((-1, 1), (2.5, 0, 0.3, 0, 0.5, 0.3, 2))
-        return milliseconds(refuse_clash, arm, path), whole, milliseconds(refuse_clash, arm, sweep)
-
-
 if __name__ == "__main__":
     for name, route in ROUTES.items():
         poses = poses_of(route)
@@ -112,9 +86,3 @@ if __name__ == "__main__":
             )
         fast = max(max(blending(poses, seed, 0.01, 0.5)[1:]) for seed in SEEDS)
         print(f"{name}, blend 10 mm at 0.5 m/s: strays {fast * 1e3:.1f} mm")
-    for count in 0, 2, 20, 50:
-        check, whole, sweep = checking(poses_of(ROUTES["a long way"]), count)
-        print(
-            f"{count} volumes: checking {check:.1f} ms, with planning and reach {whole:.1f} ms; "
-            f"a swing of 286° {sweep:.1f} ms"
-        )

@@ -1,4 +1,4 @@
-"""A playback's cost per tick, how well it presses as demonstrated, and how well `locate` sees.
+"""How well a playback presses as demonstrated, and how well `locate` sees.
 
 python benchmarks/playback.py [TRIALS]
 
@@ -7,7 +7,6 @@ The demonstrations are synthetic: the scripted operator presses on the slab of `
 
 import math
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,19 +15,14 @@ import numpy as np
 from assembly import FIRST_SEED
 
 from tactree import Failure, Pose, load_cell
-from tactree.hal.envelope import Jaws
 from tactree.learning.motion.demonstrations import read_demonstrations
 from tactree.learning.motion.training import Recipe, learn
-from tactree.perception.motion_model import load_motion
 from tactree.runs.evaluation import wilson_interval
 from tactree.runs.teaching.scripted import demonstrate
 from tactree.skills.contact import tare
 from tactree.skills.locating import locate
 from tactree.skills.motion import move_to
 from tactree.skills.playback import play_trajectory
-from tactree.skills.playback_plan import plan
-from tactree.skills.player import Bounds, Player
-from tactree.skills.programme import compose
 from tactree.testing import SimBench
 
 TOUCH = Pose((0.45, 0, 0.2085), rpy=(math.pi, 0, 0))
@@ -73,21 +67,6 @@ def pressing(model: Path, seed: int) -> float:
     return hardest(felt)
 
 
-def costs(model: Path, repeats: int = 20_000) -> None:
-    with SimBench("two_arms") as robot:
-        arm, phases = robot.arm, load_motion(model).phases
-        began = time.process_time()
-        legs = compose(phases, None, (1, 1), arm.state.pose, soften=True)
-        planned = plan(arm, arm.state.joints, Jaws(), legs, 1.0)
-        seconds = sum(len(ticks.samples) for ticks in planned) / 100
-        print(f"planning {seconds:.1f} s of motion: {(time.process_time() - began) * 1e3:.0f} ms")
-        player = Player(arm, robot.gripper, None, Bounds(20, 1, 1))
-        began = time.process_time()
-        for _ in range(repeats):
-            player.step(planned[0], 0)
-        print(f"one step: {(time.process_time() - began) / repeats * 1e6:.1f} µs")
-
-
 def locating(trials: int) -> None:
     cell, errors, failures = load_cell("box_in_box"), [], Counter()
     for seed in range(FIRST_SEED, FIRST_SEED + trials):
@@ -112,7 +91,6 @@ def main(trials: int) -> None:
         model, shown = teach(Path(folder))
         played = [pressing(model, FIRST_SEED + trial) for trial in range(10)]
         print(f"demonstrated {shown:.1f} N; played {min(played):.1f} to {max(played):.1f} N")
-        costs(model)
     locating(trials)
 
 

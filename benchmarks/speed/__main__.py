@@ -1,7 +1,8 @@
 """Times every command and the Python API, beside their peers. Run it on a quiet machine.
 
-The tables go to standard output. The exit status is 1 if a command has no timing, or if anything
-that is timed goes wrong. A missed target or a missing peer is only said so in its row.
+The tables go to standard output, and the progress to standard error. The exit status is 1 if a
+command has no timing, or if anything that is timed goes wrong. A missed target or a missing peer
+only shows in its row.
 """
 
 import argparse
@@ -55,12 +56,13 @@ def main() -> int:
         sys.exit(f"These commands have no timing: {', '.join(lacking)}")
     load = os.getloadavg()[0]
     for name in options.sections or SECTIONS:
-        print(f"{time.perf_counter() - began:.0f} s: {name}", file=sys.stderr)
         module = import_module(f"benchmarks.speed.{name}")
         with TemporaryDirectory() as folder:
             bench, rows = Bench(options.seed, Path(folder), options.robosuite), []
             try:
-                rows.extend(module.rows(bench))
+                for row in module.rows(bench):
+                    rows.append(row)
+                    print(f"{time.perf_counter() - began:4.0f} s", *row.values(), file=sys.stderr)
             except Exception:
                 traceback.print_exc()
                 broken.append(name)

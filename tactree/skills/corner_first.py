@@ -90,7 +90,8 @@ async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force
     Against the walls it turns whichever way they twist it. The servo's own torque feedback would
     take seconds over ten degrees; this saturates, and the slight hunting that follows is harmless.
     """
-    start, pose, stall = fit.position, fit.leaning(lean), Stall(fit, patience=0.08)
+    tilted = Pose().rotated(lean)
+    start, pose, stall = fit.position, fit.tool_for(tilted), Stall(fit, patience=0.08)
     left, ahead = towards[[1, 0, 2]] * (-1, 1, 0), force * (towards - (0, 0, _SLIDE_DOWN))
     torque, steering, yaws = np.zeros(3), 0.0, deque([0.0], maxlen=_SQUARE_TICKS)
     lowest = fit.height
@@ -108,7 +109,7 @@ async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force
             # Only a round part would turn on and on, and it need not.
             yaws.append(min(max(yaws[-1] + step, -_MOST_YAW), _MOST_YAW))
             fit.turn_hole(yaws[-1] - yaws[-2])
-            pose = fit.leaning(lean)
+            pose = fit.tool_for(tilted)
         square = len(yaws) == _SQUARE_TICKS and abs(yaws[-1] - yaws[0]) < _SQUARE
         if stall(passed) and blocked > _IN_CORNER and square:
             return lowest

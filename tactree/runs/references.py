@@ -31,8 +31,8 @@ def home_of(module: str) -> Path | None:
     top = module.partition(".")[0]
     with suppress(ValueError):  # It was not made by an import.
         if top != "__main__" and (spec := find_spec(top)):
-            homes = spec.submodule_search_locations or [spec.origin] * spec.has_location
-            own = (Path(home).absolute() for home in filter(None, homes))
+            file = [spec.origin] if spec.has_location and spec.origin else []
+            own = (Path(home).absolute() for home in spec.submodule_search_locations or file)
             return next((home for home in own if not is_installed(home)), None)
     return None
 
@@ -54,14 +54,15 @@ def code_of(module: str) -> dict[str, Path]:
     return found
 
 
-def files_named_in(code: Path) -> set[Path]:
+def files_named_in(code: Path, *, absolute: bool = True) -> set[Path]:
     """What a Python file's strings name, from its folder, the one above or the working directory.
 
-    A folder counts only where it is plainly part of a path, as in `HERE / "tables"`.
+    A folder counts only where it is plainly part of a path, as in `HERE / "tables"`. Absolute
+    paths count unless `absolute` is false.
     """
     found = set()
     for name, is_path in _strings(_parsed(code)):
-        if "." in name or is_path:
+        if ("." in name or is_path) and (absolute or not os.path.isabs(name)):
             for base in (code.parent, code.parent.parent, Path.cwd()):
                 path = base / name
                 with suppress(OSError, ValueError):  # Any text at all may come by here.

@@ -9,8 +9,9 @@ from tactree.cells.cell import Cell
 from tactree.core.files import write_new
 from tactree.core.problems import mistake
 from tactree.hal.sim.objects import Sample
-from tactree.runs.task import load
+from tactree.runs.run import Run
 from tactree.runs.workers.pool import Pool
+from tactree.trees.loading import load_tree
 
 FIRST_SEED = 10**7
 """Far from those on which trees are tried."""
@@ -46,9 +47,9 @@ def collect(
 def _record(cell: Cell, material: str, seeds: list[int]) -> dict[str, bytes]:
     """The recordings' files by name, since this may run on another machine."""
     with TemporaryDirectory() as folder:
-        task = load("record_material", cell, settings={"into": folder})
+        tree = load_tree("record_material", cell=cell, settings={"into": folder})
         for seed in seeds:
-            if (result := task.run(seed)).status != "success":
+            if (result := Run(tree, seed).finish()).status != "success":
                 cause = f"the touch of {material} on seed {seed} failed: {result.message}"
                 raise mistake(cell.place, cause)
         return {file.name: file.read_bytes() for file in Path(folder).iterdir()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
@@ -25,8 +26,8 @@ _ROLL_CALL = 5.0
 @dataclass(eq=False)
 class _Actor:
     handle: Any
-    answer: Any
-    """Ray's reference to what it has last been asked for."""
+    answer: Future[Any]
+    """To what it has last been asked."""
     node: str | None = None
     """Its host's name, once it has said that it is ready."""
     has: set[Path] = field(default_factory=set)
@@ -53,7 +54,7 @@ class Actors:
 
     def hire(self) -> _Actor:
         handle = self._class.remote()
-        self._hired.add(actor := _Actor(handle, handle.greet.remote()))
+        self._hired.add(actor := _Actor(handle, handle.greet.remote().future()))
         return actor
 
     def send(self, actor: _Actor, parcel: Parcel, needs: Needs, item: object) -> None:
@@ -63,18 +64,20 @@ class Actors:
             self._uploaded[path] = self._ray.put(copy_of(path, files[path]))
         new = {path: self._uploaded[path] for path in files.keys() - actor.has}
         actor.has.update(new)
-        actor.answer = actor.handle.answer.remote((Path.cwd(), PACKAGE), new, parcel, item)
+        sender = Path.cwd(), PACKAGE
+        actor.answer = actor.handle.answer.remote(sender, new, parcel, item).future()
 
     def answering(self, actors: Sequence[_Actor]) -> _Actor:
+        """Not by `ray.wait`, which would pass off SIGTERM as Ctrl-C."""
         by_answer = {actor.answer: actor for actor in actors}
-        while not (ready := self._ray.wait(list(by_answer), timeout=_ROLL_CALL)[0]):
+        while not (done := wait(by_answer, _ROLL_CALL, FIRST_COMPLETED).done):
             self._cpus()
-        return by_answer[ready[0]]
+        return by_answer[done.pop()]
 
     def receive(self, actor: _Actor) -> bytes | None:
         errors = self._ray.exceptions
         try:
-            answer = self._ray.get(actor.answer)
+            answer = actor.answer.result()
         except errors.RayTaskError as error:
             raise refusal(self._address, f"a node failed ({error.cause!r}); repair it") from None
         except errors.RayError:  # The process, its node, or the answer on its way here.

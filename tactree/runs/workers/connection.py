@@ -13,14 +13,16 @@ from tactree.core import extras
 from tactree.core.errors import InputError, Place
 from tactree.core.problems import mistake
 
-_PATIENCE = 3
+_PATIENCE = 5
 """s. Left to itself, Ray would try for minutes."""
+_PRINTED = "give the address that ray start printed"
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # On any system, this takes 127.0.0.1 at its word. Otherwise Ray looks for this machine's
     # outward address, by way of a public DNS server. A driver's own comes from its node anyway.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_NUM_REDIS_GET_RETRIES": "1",
+    "RAY_py_gcs_connect_timeout_s": str(_PATIENCE),
     "RAY_gcs_server_request_timeout_seconds": str(2 * _PATIENCE),
 }
 
@@ -62,7 +64,7 @@ def _knock(address: str) -> None:
         socket.create_connection((host, port), _PATIENCE).close()
     except (OSError, UnicodeError) as error:
         cause = f"nothing answers there ({getattr(error, 'strerror', None) or error})"
-        raise refusal(address, f"{cause}; give the address that ray start printed") from None
+        raise refusal(address, f"{cause}; {_PRINTED}") from None
 
 
 def _join(address: str) -> None:
@@ -74,9 +76,12 @@ def _join(address: str) -> None:
     except (ConnectionError, RuntimeError, ray.exceptions.RayError) as error:
         ray.shutdown()
         cause = " ".join(str(error.__cause__ or error).split())
-        cure = f"this machine must be a node of it, as after ray start --address={address}"
-        cure = "start one with ray start" if address == "auto" else cure
-        raise refusal(address, f"cannot join this cluster ({cause}); {cure}") from None
+        if cause.startswith("No node info found"):
+            cure = f"join it with: ray start --address={address} --num-cpus=0"
+            raise refusal(address, f"this machine is no node of the cluster; {cure}") from None
+        if cause.startswith("Failed to connect to GCS"):
+            raise refusal(address, f"no Ray head node answers there; {_PRINTED}") from None
+        raise refusal(address, f"Ray cannot join a cluster there: {cause}") from None
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray's would exit without a summary.

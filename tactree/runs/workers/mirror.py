@@ -47,7 +47,7 @@ def manifest(needs: Needs) -> dict[Path, bool]:
     """Every file and whole folder to send, and whether it is MJCF. Raises `InputError` if many."""
     paths, scenes = {*needs.paths, *needs.code}, set()
     for code in needs.code:
-        paths |= files_named_in(code)
+        paths |= files_named_in(code, absolute=False)  # Those mean the node's own disk.
     for scene in needs.scenes:
         included, assets = assets_of(scene)
         scenes.update(included)

@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import cloudpickle
 
@@ -71,7 +71,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.paths, self.scenes, self.modules = set[Path](), set[Path](), set[str]()
-        self._home_of, self._names_file = cache(home_of), cache(_names_file)
+        self._source_of, self._names_file = cache(_source_of), cache(_names_file)
 
     def persistent_id(self, value: object) -> tuple[str, bytes] | None:
         match value:
@@ -93,12 +93,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _by_name(self, value: Any) -> tuple[str, bytes] | None:
         """A file of skills is run anew whenever a tree is read, so its name is all that lasts."""
-        module, name = value.__module__ or "__main__", getattr(value, "__qualname__", "")
-        is_own = self._home_of(module.partition(".")[0]) is not None
-        if module == "__main__" or not (is_own or isinstance(value, Skill)):
-            return None
-        if is_own:
+        module, name = value.__module__, getattr(value, "__qualname__", "")
+        source = self._source_of(module)
+        if source == "user":
             self.modules.add(module)
+        elif source is None or not isinstance(value, Skill):
+            return None
         if type(_member(sys.modules.get(module), name)) is not type(value):
             return None
         return "member", f"{module}:{name}".encode()
@@ -124,6 +124,16 @@ class _Unpickler(pickle.Unpickler):
 
 def _member(module: ModuleType | None, name: str) -> object:
     return reduce(lambda outer, inner: getattr(outer, inner, None), name.split("."), module)
+
+
+def _source_of(module: str) -> Literal["installed", "user"] | None:
+    """None if a worker could not import it, so that what it holds has to go by value."""
+    if file := getattr(sys.modules.get(module), "__file__", None):
+        if is_installed(Path(file)) and module != "__main__":
+            return "installed"
+        if module in code_of(module):
+            return "user"
+    return None
 
 
 def _names_file(text: str) -> bool:

@@ -7,10 +7,12 @@ in which the surface lets the tool neither slide nor tip. It is about 10 kg in t
 workspace, twice that close to the base, and grows without bound towards full stretch.
 """
 
+from itertools import accumulate
+
 import numpy as np
 
 from tactree.controllers.arm_model import JOINTS, ArmModel
-from tactree.core.geometry import Pose, norm
+from tactree.core.geometry import norm
 from tactree.core.quantities import Array, Direction
 from tactree.hal.inertias import ARMATURE, HAND, LINKS
 
@@ -36,11 +38,10 @@ def effective_mass(model: ArmModel, joints: Array, along: Direction) -> float:
 
 
 def _joint_inertia(model: ArmModel, joints: Array) -> Array:
-    link, matrices = Pose(), []
-    for origin, angle in zip(model.origins[:JOINTS], joints.tolist(), strict=True):
-        link = link @ origin @ Pose(rpy=(0, 0, angle))
-        matrices.append(link.matrix)
-    frames = np.array(matrices)
+    spins = np.tile(np.eye(4), (JOINTS, 1, 1))
+    spins[:, 0, 0] = spins[:, 1, 1] = np.cos(joints)
+    spins[:, 1, 0], spins[:, 0, 1] = np.sin(joints), -np.sin(joints)
+    frames = np.array([*accumulate(model.chain[:JOINTS] @ spins, np.dot)])
     axes, pivots, bodies = frames[:, :3, 2], frames[:, :3, 3], frames[_CARRIERS, :3]
     centres = np.einsum("bij,bj->bi", bodies, _CENTRES)
     shifts = _MOVES * np.cross(axes, centres[:, np.newaxis] - pivots)

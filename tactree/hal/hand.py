@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from tactree.core.geometry import Pose, frozen
 from tactree.core.quantities import FORCE, LENGTH, Array, Components, Dimension
-from tactree.hal.device import Actuator
+from tactree.hal.device import Actuator, Device
 
 MOST_FINGERS = 5
 """States and targets have room for this many. A hand with fewer leaves zeros."""
@@ -104,15 +104,23 @@ class Finger:
         self.track(position, stiffness=stiffness, force=min(max(effort[2], -most), most))
 
 
-class Hand(Actuator):
-    """One to five fingers. Their pads are a device of their own, `Fingertips`, in this order."""
+class HandView(Device):
+    """A hand to read but not to command."""
 
     state: HandState
-    target: HandTarget
 
     def __init__(self, name: str, model: HandModel) -> None:
         super().__init__(name)
         self.model = model
+
+
+class Hand(HandView, Actuator):
+    """One to five fingers. Their pads are a device of their own, `Fingertips`, in this order."""
+
+    target: HandTarget
+
+    def __init__(self, name: str, model: HandModel) -> None:
+        super().__init__(name, model)
         self.fingers = tuple(Finger(self, index) for index in range(len(model.mounts)))
         zeros = frozen(np.zeros(3 * MOST_FINGERS))
         self.target = HandTarget(zeros, zeros, zeros[:MOST_FINGERS])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from tactree.core.errors import Abort
@@ -21,6 +22,12 @@ class PadLayout:
     """(taxels, 3), in m."""
     rate: float
     """Samples a second."""
+
+    @property
+    def curvature(self) -> float:
+        """1/m, of the dome that the taxels lie on. A flat pad has none."""
+        sags = -np.sum(self.positions[:, :2] ** 2, axis=1, keepdims=True) / 2
+        return float(np.linalg.lstsq(sags, self.positions[:, 2])[0].item())
 
 
 @dataclass(frozen=True, eq=False)

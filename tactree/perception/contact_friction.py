@@ -27,8 +27,7 @@ def friction_of(forces: Array, layout: PadLayout, radius: float) -> float:
     """
     places, presses = layout.positions[:, :2], np.maximum(-forces[..., 2], 1e-9)
     middles = (presses @ places / presses.sum(axis=1, keepdims=True))[:, None]
-    sags = -np.sum(places**2, axis=1, keepdims=True) / 2
-    dome = np.linalg.lstsq(sags, layout.positions[:, 2])[0]  # Its curvature.
+    dome = layout.curvature
     return min(
         _steepest(forces, dome * middles - (places - middles) * curved / (radius + _TIP))
         for curved in (_BALL, _CYLINDER)

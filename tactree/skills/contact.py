@@ -130,10 +130,12 @@ async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> No
     Args:
         damage: The force that does. The sensor's error is allowed for, so 2.5 N less fails too.
     """
-    most, before = damage - RESIDUE, _NO_FORCE
+    most, before, zero = damage - RESIDUE, _NO_FORCE, None
     while True:
+        if arm.zero is not zero:
+            zero, hidden = arm.zero, norm(arm.zero[:3]) + arm.carried
         # What a light load adds to the mean is not worth the time that it takes to work out.
-        light = arm.state.wrench.magnitude + norm(arm.zero[:3]) + arm.carried < most / 4
+        light = arm.state.wrench.magnitude + hidden < most / 4
         force = _NO_FORCE if light else whole_load(arm).force
         if not light and (mean := norm(force + before) / 2) > most:
             raise Failure("overloaded", f"the tool bore {mean:.0f} N, and {damage:g} N damages")

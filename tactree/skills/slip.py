@@ -1,6 +1,7 @@
 """Holding a part by touch, no harder than it needs."""
 
 from collections import deque
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose
+from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array, Force, Length, NonNegative, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
@@ -21,6 +22,7 @@ from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED
 
 Margin = Annotated[float, Range(min=1.05, max=3)]
+_Step = Callable[[], Awaitable[float]]
 
 _CLOSING = 0.03
 """m/s of width. Soft pads stop fingers that are this slow with little more than the grip."""
@@ -46,6 +48,8 @@ _EASING, _LONGEST_TRY = 1.0, 1.0
 """1/s and s. That can take a grip down to a third."""
 _PATIENCE = 6.0
 """s"""
+_SHOVE = 4.0
+"""N across the tool's axis. So gentle a pick puts far less on the wrist."""
 
 
 def _refuse_limit(gripper: GripperView, limit: float) -> None:
@@ -135,16 +139,30 @@ async def pick_gently(
     refuse_model(fingertips, model)
     first = max(min(least, limit), gripper.model.min_force)
     grip = await come_down_on(arm, gripper, at, height=height, speed=speed)
-    aim = await _touch(arm, gripper, fingertips, grip, first)
+    step = _stepping(arm)
+    aim = await _touch(arm, gripper, fingertips, grip, first, step)
     note_grasp(arm, gripper, at, grip)
     law = PinchLaw(first, least=least, most=limit, margin=margin, gain=_FIRST_GAIN)
     reflex = Reflex(gripper, fingertips, Feel.of(gripper, fingertips, model), law)
-    lift = _Lift(arm, fingertips, reflex, law, aim, at.axis("z"))
+    lift = _Lift(arm, fingertips, reflex, law, aim, at.axis("z"), step)
     hanging = _KEPT * await lift.take_weight() - _UNSURE
-    await _try_easing(reflex, law)
+    await _try_easing(reflex, law, step)
     if law.shear < hanging and await lift.take_weight() < hanging:
         raise Failure("slipped", "the part sank back, and does not come up again")
     return gripper.grip
+
+
+def _stepping(arm: Arm) -> _Step:
+    """A `tick` that fails if the hand is shoved, which would drag the pads over the part."""
+    before, axis = arm.state.wrench.force, arm.state.pose.axis("z")
+
+    async def step() -> float:
+        passed, change = await tick(), arm.state.wrench.force - before
+        if (shove := norm(change - change.dot(axis) * axis)) > _SHOVE:
+            raise Failure("blocked", f"something pushes the hand aside with {shove:.0f} N")
+        return passed
+
+    return step
 
 
 @dataclass
@@ -155,6 +173,7 @@ class _Lift:
     law: PinchLaw
     aim: Pose
     up: Array
+    step: _Step
 
     async def take_weight(self) -> float:
         """Rise until the part hangs in the pads, and return their shear.
@@ -183,24 +202,24 @@ class _Lift:
             self.aim = _centred(self.aim, self.fingertips, self.law.force)
             arm.track(self.aim)
             felt.append(self.fingertips.state.samples.sum(axis=2).mean(axis=0))
-            waited += await tick()
+            waited += await self.step()
         return press_and_shear(np.mean(felt, axis=0))
 
 
-async def _try_easing(reflex: Reflex, law: PinchLaw) -> None:
+async def _try_easing(reflex: Reflex, law: PinchLaw, step: _Step) -> None:
     """Find the friction while the part has nowhere to fall: ease the grip until the alarm."""
     for _ in range(round(_LONGEST_TRY / TICK)):
         if reflex.step() or law.force <= law.least:
             break
         law.scale(1 - _EASING * TICK)
-        await tick()
+        await step()
     for _ in range(round(_SETTLING / TICK)):
-        await tick()
+        await step()
         reflex.step()
 
 
 async def _touch(
-    arm: Arm, gripper: Gripper, fingertips: Fingertips, aim: Pose, force: float
+    arm: Arm, gripper: Gripper, fingertips: Fingertips, aim: Pose, force: float, step: _Step
 ) -> Pose:
     """Close on the part. So light a grip cannot move it, so the hand moves over instead."""
     gripper.grasp(force, speed=_CLOSING)
@@ -215,7 +234,7 @@ async def _touch(
         even = even + TICK if settled else 0.0
         aim = _centred(aim, fingertips, force)
         arm.track(aim)
-        waited += await tick()
+        waited += await step()
     return aim
 
 

@@ -20,69 +20,74 @@ inputs:  # Tuned in simulation: see docs/figures.md.
   exit_speed: {default: 0.249 m/s, min: 0.05 m/s, max: 0.3 m/s}
   model: {type: Path, default: null, description: One from tactree learn insertion}
 do:
-  - pick:
-      at: $frames.peg
-      force: $grip
-      height: $height
-      width: $opening
-      lift: $hover - $height
-      speed: $speed
-      acceleration: $acceleration
-      as: width
-  - retry:
-      attempts: 3
+  - monitor:
+      watch: [detect_overload]
       do:
-        - monitor:
-            watch:
-              - detect_slip
+        - pick:
+            at: $frames.peg
+            force: $grip
+            height: $height
+            width: $opening
+            lift: $hover - $height
+            speed: $speed
+            acceleration: $acceleration
+            as: width
+        - retry:
+            attempts: 3
             do:
-              - retry:
-                  attempts: 3
+              - set: {pace: $carry_speed}
+              - monitor:
+                  watch:
+                    - detect_slip
                   do:
-                    - place:
-                        above: $frames.hole
-                        by: 10 mm
-                        speed: $carry_speed
-                        acceleration: $acceleration
-                    - monitor:
-                        watch:
-                          - force_below: {limit: 30 N}
+                    - retry:
+                        attempts: 3
                         do:
-                          - fallback:
-                              - vision_force_insert:
-                                  name: by sight
-                                  hole: $frames.hole
-                                  model: $model
-                                  depth: $depth
-                                  search_force: $search_force
-                                  seat_force: $seat_force
-                                  righting: $righting
-                              - force_insert:
-                                  name: corner first
-                                  strategy: tilt
-                                  hole: $frames.hole
-                                  depth: $depth
-                              - force_insert:
-                                  name: spiral search
-                                  strategy: spiral
-                                  hole: $frames.hole
-                                  depth: $depth
-                  recover:
-                    - optional:
-                        - retract: {by: 20 mm, speed: 30 mm/s}
-      recover:
-        slipped:
-          - optional:
-              - retract: {by: 20 mm, speed: 30 mm/s}
-          - regrasp: {speed: $carry_speed}
-  - if:
-      test: holding
-      then:
-        - open_gripper: {width: $width + $release}
+                          - place:
+                              above: $frames.hole
+                              by: 10 mm
+                              speed: $pace
+                              acceleration: $acceleration
+                          - monitor:
+                              watch:
+                                - force_below: {limit: 30 N}
+                              do:
+                                - fallback:
+                                    - vision_force_insert:
+                                        name: by sight
+                                        hole: $frames.hole
+                                        model: $model
+                                        depth: $depth
+                                        search_force: $search_force
+                                        seat_force: $seat_force
+                                        righting: $righting
+                                    - force_insert:
+                                        name: corner first
+                                        strategy: tilt
+                                        hole: $frames.hole
+                                        depth: $depth
+                                    - force_insert:
+                                        name: spiral search
+                                        strategy: spiral
+                                        hole: $frames.hole
+                                        depth: $depth
+                        recover:
+                          - optional: [retract: {by: 20 mm, speed: 30 mm/s}]
+                          # The peg may be stuck, or hang lower than it did, and strike something.
+                          - set: {pace: 30 mm/s}
+            recover:
+              slipped:
+                - optional: [retract: {by: 20 mm, speed: 30 mm/s}]
+                - regrasp: {speed: $carry_speed}
+        - if:
+            test: holding
+            then:
+              - open_gripper: {width: $width + $release}
 finally:
   - if:
       test: holding  # The peg may be stuck in the hole.
       then:
-        - retract: {by: 50 mm}
+        - retract: {by: 20 mm, speed: 30 mm/s}
+        - retract: {by: 30 mm}
       else:
         - retract: {by: $exit, speed: $exit_speed}

@@ -8,18 +8,22 @@ inputs:
   feed_forward: true
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
-  - pick_gently: {at: $frames.part, height: 0 mm, limit: $limit, least: $least, model: $model}
   - monitor:
-      name: carrying
-      watch:
-        - stabilize_grip: {limit: $limit, least: $least, feed_forward: $feed_forward, model: $model}
+      watch: [detect_overload]
       do:
-        - for_each:
-            in:
-              stop:
-                - {parent: $frames.part, position: [0 mm, 0 mm, 200 mm], rpy: [180 deg, 0 deg, 0 deg]}
-                - {parent: $frames.delivery, position: [0 mm, 0 mm, -140 mm]}
-                - $frames.delivery
+        - pick_gently: {at: $frames.part, height: 0 mm, limit: $limit, least: $least, model: $model}
+        - monitor:
+            name: carrying
+            watch:
+              - stabilize_grip: {limit: $limit, least: $least, feed_forward: $feed_forward, model: $model}
+              - detect_disturbance
             do:
-              - move_to: {pose: $stop, speed: $speed, acceleration: $acceleration}
-        - wait: {for: 0.5 s}
+              - for_each:
+                  in:
+                    stop:
+                      - {parent: $frames.part, position: [0 mm, 0 mm, 200 mm], rpy: [180 deg, 0 deg, 0 deg]}
+                      - {parent: $frames.delivery, position: [0 mm, 0 mm, -140 mm]}
+                      - $frames.delivery
+                  do:
+                    - move_to: {pose: $stop, speed: $speed, acceleration: $acceleration}
+              - wait: {for: 0.5 s}

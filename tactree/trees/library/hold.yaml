@@ -4,12 +4,16 @@ inputs:
   duration: {default: 1 s, description: How long to stand still with it once it is lifted}
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
-  - close_fingers
   - monitor:
-      watch:
-        - hold_with_fingers: {model: $model}
+      watch: [detect_overload]
       do:
-        # Slowly at first, so that each finger finds the friction as the weight comes on.
-        - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
-        - move_by: {name: lift, offset: [0 mm, 0 mm, 20 mm], speed: 25 mm/s}
-        - wait: {for: $duration}
+        - close_fingers
+        - monitor:
+            watch:
+              - hold_with_fingers: {model: $model}
+              - detect_disturbance
+            do:
+              # Slowly at first, so that each finger finds the friction as the weight comes on.
+              - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+              - move_by: {name: lift, offset: [0 mm, 0 mm, 20 mm], speed: 25 mm/s}
+              - wait: {for: $duration}

@@ -4,4 +4,7 @@ inputs:
   depth: 10 mm
   model: {type: Path, default: null, description: One from tactree learn insertion}
 do:
-  - vision_force_insert: {depth: $depth, model: $model}
+  - monitor:
+      watch: [detect_overload]
+      do:
+        - vision_force_insert: {depth: $depth, model: $model}

@@ -9,16 +9,19 @@ inputs:
   tip_radius: {default: 4 mm, description: Of the probe's ball; 0 mm for any other tip}
   wipe: {default: false, description: Afterwards wipe across the middle}
 do:
-  - probe_surface:
-      corner: $frames.surface_low
-      opposite: $frames.surface_high
-      correlation: $correlation
-      accuracy: $accuracy
-      touches: $touches
-      most: $most
-      tip_radius: $tip_radius
-      as: map
-  - if:
-      test: $wipe
-      then:
-        - follow_surface: {surface: $map, force: 5 N, as: wiped}
+  - monitor:
+      watch: [detect_overload]
+      do:
+        - probe_surface:
+            corner: $frames.surface_low
+            opposite: $frames.surface_high
+            correlation: $correlation
+            accuracy: $accuracy
+            touches: $touches
+            most: $most
+            tip_radius: $tip_radius
+            as: map
+        - if:
+            test: $wipe
+            then:
+              - follow_surface: {surface: $map, force: 5 N, as: wiped}

@@ -4,11 +4,15 @@ inputs:
   speed: {default: 30 mm/s, description: How fast the arm retreats}
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
-  - close_fingers: {force: 14 N}
   - monitor:
-      watch:
-        - hold_with_fingers: {model: $model, follow_load: false}
+      watch: [detect_overload]
       do:
-        - wait: {for: 0.2 s, name: let go}
-        - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}
-        - wait: {for: 0.2 s}
+        - close_fingers: {force: 14 N}
+        - monitor:
+            watch:
+              - hold_with_fingers: {model: $model, follow_load: false}
+              - detect_disturbance: {play: 5 mm}   # The heaviest box draws the finger down by 4 mm.
+            do:
+              - wait: {for: 0.2 s, name: let go}
+              - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}
+              - wait: {for: 0.2 s}

@@ -4,21 +4,28 @@ inputs:
   model: {type: Path, default: roll_object.onnx, description: One from tactree learn policy}
   angle: {default: 40 deg, description: What the model has learned. It is only checked.}
 do:
-  - close_fingers
   - monitor:
-      watch:
-        - hold_with_fingers
+      watch: [detect_overload]
       do:
-        - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
-  - parallel:
-      - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
-      - set_grip: {as: grip}
-  - feel_hold: {as: lifted}
-  - monitor:
-      watch:
-        - limit_grip: {grip: $grip, most: 3}
-      do:
-        - run_policy: {name: roll, model: $model, duration: 2 s}
-  - check_roll: {since: $lifted, by: $angle, within: 2 deg, as: rolled}   # 1° is left for its error
-  - check_first_grip: {grip: $grip, most: 3}
+        - close_fingers
+        - monitor:
+            watch: [detect_disturbance]
+            do:
+              - monitor:
+                  watch:
+                    - hold_with_fingers
+                  do:
+                    - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+              - parallel:
+                  - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
+                  - set_grip: {as: grip}
+        - feel_hold: {as: lifted}
+        - monitor:
+            watch:
+              - limit_grip: {grip: $grip, most: 3}
+            do:
+              - run_policy: {name: roll, model: $model, duration: 2 s}
+        # 1° is left for its error.
+        - check_roll: {since: $lifted, by: $angle, within: 2 deg, as: rolled}
+        - check_first_grip: {grip: $grip, most: 3}
 returns: $rolled

@@ -3,5 +3,8 @@ cell: scrape
 inputs:
   model: {type: Path, default: scrape.npz, description: A primitive with a learned coupling}
 do:
-  - tare
-  - play_trajectory: {model: $model}
+  - monitor:
+      watch: [detect_overload]
+      do:
+        - tare
+        - play_trajectory: {model: $model}

@@ -3,15 +3,18 @@ cell: materials
 inputs:
   model: {type: Path, default: null, description: One from tactree learn material}
 do:
-  - move_to:
-      pose: {parent: $frames.sample, position: [-15 mm, 0 mm, 5 mm], rpy: [180 deg, 0 deg, 0 deg]}
-  - try:
+  - monitor:
+      watch: [detect_overload]
       do:
-        - identify_material: {model: $model, as: material}
-        - push_to: {mark: $material.number}
-      except:
-        unknown_material:
-          - push_to: {mark: 0}
+        - move_to:
+            pose: {parent: $frames.sample, position: [-15 mm, 0 mm, 5 mm], rpy: [180 deg, 0 deg, 0 deg]}
+        - try:
+            do:
+              - identify_material: {model: $model, as: material}
+              - push_to: {mark: $material.number}
+            except:
+              unknown_material:
+                - push_to: {mark: 0}
 subtrees:
   push_to:
     inputs: {mark: {type: int}}

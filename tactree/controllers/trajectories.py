@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tactree.core.errors import Abort
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
 
@@ -15,6 +16,8 @@ TURN_ACCELERATION = 6.0
 """rad/s², for the tool and for each joint."""
 RAMP = 0.08
 """s over which the acceleration builds up, which sets the jerk."""
+LONGEST = 360_000
+"""Periods of one motion, an hour at full pace. Each is planned ahead, and takes memory."""
 
 
 class Stretch(NamedTuple):
@@ -36,6 +39,8 @@ def s_curve(stretches: Iterable[Stretch], period: float) -> Array:
     if not moving:
         return np.ones(1)
     speed = min(stretch.speed / stretch.distance for stretch in moving)
+    if speed * period * LONGEST < 1:
+        raise Abort("bad_value", "this motion would take over an hour; check its speed and length")
     jerk = min(stretch.acceleration / stretch.distance for stretch in moving) / RAMP
     ramp = min(RAMP, sqrt(speed / jerk), (2 * jerk) ** (-1 / 3))
     acceleration = jerk * ramp

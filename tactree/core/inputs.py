@@ -124,6 +124,8 @@ def _named_kind(text: str, place: Place) -> Kind:
     name = wrapped[2] if wrapped else text
     if name not in TYPES:
         raise mistake(place, f"there is no type {quoted(name)}; {suggest(name, TYPES)}")
+    if wrapped and wrapped[1] == "Between" and not isinstance(TYPES[name], kinds.Number):
+        raise mistake(place, f"{name} has no order; put a quantity such as Length in Between[...]")
     if wrapped:
         return kinds.ListOf(TYPES[name]) if wrapped[1] == "list" else kinds.Spread(TYPES[name])
     return TYPES[name]

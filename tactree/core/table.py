@@ -25,7 +25,7 @@ from tactree.core.errors import InputError, Place, suggest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array, Dimension
 from tactree.core.table_cells import BadCell, Cells, NumberReader, first
-from tactree.core.table_layout import Layout, rows_of
+from tactree.core.table_layout import NUMERIC, Layout, rows_of
 
 TIME_NAMES = ("time", "timestamp", "time_stamp", "stamp", "t")
 MAX_PARTS = 10_000
@@ -34,7 +34,6 @@ _LATEST = 1e11
 """s. No Unix time is later, so a larger stamp is in some smaller unit."""
 _LARGEST = 1e30
 """Loggers write more than this for "no reading". Powers of it still fit a float."""
-_NUMERIC = r"^\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*$"
 _YES = r"^(true|yes|\+?1([.,]0+)?(e\+0+)?)$"
 _NO = r"^(false|no|[-+]?0([.,]0+)?(e\+0+)?)$"
 
@@ -84,7 +83,8 @@ class Table:
 
     def has_numbers(self, name: str) -> bool:
         """Whether any cell is one. In such a column the others are mistakes, and not remarks."""
-        return first(pc.match_substring_regex(self._columns[self._index(name)], _NUMERIC)) >= 0
+        cells = self._columns[self._index(name)]
+        return first(pc.match_substring_regex(cells, rf"^\s*{NUMERIC}\s*$")) >= 0
 
     def is_blank(self, name: str) -> bool:
         """Whether the column is missing, or every cell of it is empty."""

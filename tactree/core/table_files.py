@@ -17,6 +17,7 @@ from tactree.core.table import Table
 from tactree.core.table_cells import Cells, NumberReader
 from tactree.core.table_layout import Layout, find_layout, lines_of, rows_of
 
+CSV_FILES = "[!.]*.[cCtT][sS][vV]"
 MAX_BYTES = 500_000_000
 _BLOCK = 1 << 23
 """Bytes that Arrow takes at a time. No row may be longer."""
@@ -26,7 +27,7 @@ def csv_files(paths: Iterable[Path]) -> list[Path]:
     """A folder stands for the CSV files in it, by name. No file comes twice."""
     found: dict[str, Path] = {}
     for path in paths:
-        files = sorted(path.glob("[!.]*.[cCtT][sS][vV]")) if os.path.isdir(path) else [path]
+        files = sorted(path.glob(CSV_FILES)) if os.path.isdir(path) else [path]
         if not files:
             raise mistake(Place(str(path)), "this folder has no CSV file; check the path")
         for file in files:

@@ -19,7 +19,9 @@ _SURVEYED = 200
 """Rows. A title and its notes must end within the first half of these."""
 _RAW_UNITS = ("counts", "V", "mV")
 """Those of a sensor's channels, which are taken as they are."""
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+NUMERIC = r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?"
+"""A number, whatever its marks may mean."""
+_NUMBER = re.compile(NUMERIC)
 _WITH_UNIT = re.compile(r"(.+)[\[(]([^\[(]*)[\])]", re.DOTALL)
 
 

@@ -178,7 +178,10 @@ class _Reader:
         if "axis" in node.entries:
             return kinds.Heading()
         if "between" in node.entries and (ends := as_list(node.entries["between"])):
-            return kinds.Spread(widened(self.read(kinds.Anything(), ends[0], what).kind))
+            low = widened(self.read(kinds.Anything(), ends[0], what).kind)
+            if not isinstance(low, kinds.Number):
+                raise wrong(ends[0], "between", "numbers or quantities")
+            return kinds.Spread(low)
         raise wrong(node, what, "a pose, a direction, a list or a single value")
 
     def _pose(self, node: Table, what: str) -> Term:

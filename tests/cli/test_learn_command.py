@@ -164,7 +164,7 @@ def test_only_the_same_training_may_use_a_checkpoint(tactree, interrupted):
         ("peg_in_hole --out new.onnx", "must start in the hand"),
         ("blind.yaml --out new.onnx", 'cameras "left" and "right"'),
         ("peg_held --out new.onnx --set cell.cameras=false", 'cameras "left" and "right"'),
-        ("plug.yaml --out new.onnx", "MuJoCo cannot start this cell"),
+        ("plug.yaml --out new.onnx", "port.xml:1:1: MuJoCo cannot read this file"),
     ],
 )
 def test_bad_input_is_found_before_training(tactree, write, plug, rest, words):

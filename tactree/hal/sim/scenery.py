@@ -1,14 +1,18 @@
 """A cell's objects as MuJoCo bodies."""
 
+import re
 from itertools import product
 from math import cos, pi, sin, tan
+from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
 
 from tactree.core.chance import Between, Dice
+from tactree.core.errors import Place
 from tactree.core.geometry import Pose
+from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.hal.sim.arm_builder import placement
 from tactree.hal.sim.cartons import add_carton
@@ -65,11 +69,22 @@ def add_object(spec: mujoco.MjSpec, name: str, thing: SceneObject, dice: Dice) -
 def _add_imported(spec: mujoco.MjSpec, name: str, thing: Imported, dice: Dice) -> None:
     spec.worldbody.add_site(name=name, group=5, **placement(thing.at))
     frame = spec.worldbody.add_frame(**placement(thing.at))
-    imported = mujoco.MjSpec.from_file(str(thing.mjcf))
+    imported = _read_mjcf(thing.mjcf)
     for joints in (thing.slides, thing.hinges):
         draw_joints(imported, name, joints, dice)
     _name_geoms(imported)  # The prefix then tells whose they are.
     spec.attach(imported, prefix=f"{name}/", frame=frame)
+
+
+def _read_mjcf(path: Path) -> mujoco.MjSpec:
+    try:
+        return mujoco.MjSpec.from_file(str(path))
+    except ValueError as error:
+        cause = " ".join(str(error).split())
+        line = re.search(r"(?:line |Line number=)(\d+)", cause)
+        cure = "correct it, and save it as UTF-8" if line else 'give MJCF whose name ends in ".xml"'
+        place = Place(str(path), int(line[1]) if line else 1)
+        raise mistake(place, f"MuJoCo cannot read this file ({cause}); {cure}") from None
 
 
 def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Dice) -> None:

@@ -13,7 +13,7 @@ from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
-from tactree.core.table_files import csv_files, read_table
+from tactree.core.table_files import CSV_FILES, csv_files, read_table
 from tactree.learning.motion import columns
 from tactree.perception.motion_model import Track
 
@@ -90,7 +90,7 @@ def read_demonstrations(paths: Iterable[Path], rate: float | None = None) -> lis
 
 def _folders(path: Path) -> list[Path]:
     """Those in and under it that hold CSV files and are not hidden."""
-    below = {file.parent.relative_to(path) for file in path.rglob("[!.]*.[cCtT][sS][vV]")}
+    below = {file.parent.relative_to(path) for file in path.rglob(CSV_FILES)}
     shown = (folder for folder in below if not any(name[0] == "." for name in folder.parts))
     return [path / folder for folder in sorted(shown)] or [path]
 

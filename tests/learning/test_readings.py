@@ -1,0 +1,76 @@
+"""Units and labels mean the same in every file that a model learns from or is scored on."""
+
+import numpy as np
+import pytest
+
+from tactree.core.errors import InputError
+from tactree.core.table_files import read_table
+from tactree.learning.grasp.from_tables import read_examples
+from tactree.learning.material import recordings, testing
+from tactree.learning.motion.demonstrations import read_demonstrations
+from tactree.learning.readings import read_readings
+from tactree.learning.slip import from_logs
+from tactree.learning.slip.logs import Columns, read_logs
+from tactree.perception.material_features import CHANNELS, MOVEMENTS
+from tactree.perception.models import SHIPPED
+from tactree.perception.slip import SlipModel
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, *lines):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_text("\n".join(lines), "utf-8")
+        return path
+
+    return write
+
+
+def test_a_unit_that_can_be_converted_agrees_and_another_does_not(write):
+    units = {}
+    for header, newtons in ("a [N]", 5), ("A [mN]", 0.005), ("a", 5):
+        assert read_readings(read_table(write("a.csv", header, "5")), ["a"], units) == newtons
+    with pytest.raises(InputError, match=r"a.csv:1:1: .* in counts, and the training data is in N"):
+        read_readings(read_table(write("a.csv", "a [counts]", "5")), ["a"], units)
+
+
+def test_the_shipped_slip_model_refuses_raw_counts_that_name_no_unit(write):
+    sensor = SlipModel.load().sensor
+    log = write(
+        "a.csv", ",".join([*sensor.channels, "slip"]), "32000," * len(sensor.channels) + "0"
+    )
+    with pytest.raises(InputError, match="looks like raw counts"):
+        from_logs.score(SHIPPED / "slip.onnx", [log], rate=sensor.rate)
+
+
+def test_the_shipped_material_model_refuses_raw_counts(write):
+    header = ",".join(["movement", *(f"{name} [counts]" for name in CHANNELS)])
+    touch = write("Material01/a.csv", header, *[f"{name},1,2,3,4" for name in MOVEMENTS] * 8)
+    with pytest.raises(InputError, match="in counts"):
+        testing.score(SHIPPED / "materials.npz", [touch])
+
+
+def test_an_object_is_one_however_its_name_is_spelled(write):
+    names = "café noir", "CAFÉ NOIR", "cafe\u0301\u00a0noir"
+    files = [
+        write(f"{n}.csv", "a1,slip,object,remarks", f"{n},0,{name},fine", f"7,1,{name},")
+        for n, name in enumerate(names)
+    ]
+    examples, channels, _ = read_examples(files, "slip")
+    assert (channels, set(examples.objects)) == (["a1"], {0})
+    logs = read_logs(files, Columns("slip", ["a1"], rate=100))
+    assert len({recording.group for log in logs for recording in log.recordings}) == 1
+
+
+def test_a_phase_is_one_in_any_letter_case(write):
+    files = [
+        write(f"{n}.csv", "x,y,z,phase", f"0,0,0,{first}", "0.001,0,0,DOWN")
+        for n, first in enumerate(("down", "Down"))
+    ]
+    assert [each.phase for each in read_demonstrations(files)] == ["down", "down"]
+
+
+def test_a_damaged_channel_is_refused_and_not_left_out(write):
+    rows = [f"{a},{b}" for a, b in np.random.default_rng(0).normal(size=(20, 2))]
+    with pytest.raises(InputError, match=r'a.csv:22:2: "\(0.5\)"'):
+        recordings.survey([write("a.csv", "a,b", *rows, "1,(0.5)")], ())

@@ -55,7 +55,8 @@ def material(path):
     else:
         touch = Touch({"touch": 2550 + 20 * wave(250, 1)}, 200)
     row = model.row(touch)
-    return {"model": model, "features": row, "answer": model.answer(row[None])._asdict()}
+    answer = model.answer(row[None])._asdict()
+    return {"model": model, "features": row.tolist(), "answer": answer}
 
 
 def touch(path):

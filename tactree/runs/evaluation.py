@@ -3,10 +3,10 @@
 import math
 import statistics
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from tactree.core.errors import Abort, Place
@@ -56,7 +56,7 @@ class _Tally:
         self.successes = self.false_successes = 0
         self.peak_force, self.understated, self.judged = 0.0, False, False
         self.seconds = array("d")
-        self.metrics: dict[str, array[float]] = defaultdict(partial(array, "d"))
+        self.metrics: dict[str, array[float]] = {}
         self.failures: dict[tuple[str | None, Place | None, str], tuple[str, list[int]]] = {}
         self.fired: Counter[tuple[int, str, Place]] = Counter()
         for result in results:
@@ -71,7 +71,7 @@ class _Tally:
         self.seconds.append(result.seconds)
         for name, value in result.metrics.items():
             if not math.isnan(value):
-                self.metrics[name].append(value)
+                self.metrics.setdefault(name, array("d")).append(value)
         if not result.succeeded:
             kind = result.node, result.place, result.reason or GOAL_NOT_MET
             message = result.message or "; ".join(result.unmet)

@@ -121,7 +121,7 @@ class Table:
             raise self.mistake(row, name, "needs a value; fill it in, or delete the row")
         spellings, firsts = pc.unique(cells), dict[str, str]()
         texts = [firsts.setdefault(key_of(text), text) for text in spellings.to_pylist()]
-        return np.array(texts, dtype=object)[np.array(pc.index_in(cells, spellings))]
+        return np.asarray(np.array(texts, dtype=object)[np.array(pc.index_in(cells, spellings))])
 
     def flags(self, name: str) -> NDArray[np.bool_]:
         """From 1 and 0, true and false, or yes and no."""

@@ -123,7 +123,7 @@ def usual_unit(dimension: Dimension) -> str:
 
 def si_unit(dimension: Dimension) -> str:
     for name, unit in COMMON.items():
-        if unit == (1, dimension):
+        if unit.scale == 1 and unit.dimension == dimension:
             return name
     powers = zip(("m", "kg", "s", "rad"), astuple(dimension), strict=True)
     return "·".join(name if power == 1 else f"{name}^{power}" for name, power in powers if power)

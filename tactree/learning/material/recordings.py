@@ -16,7 +16,7 @@ from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
 from tactree.learning.readings import Units, read_readings
-from tactree.perception.material_features import SHORTEST, Layout, Touch
+from tactree.perception.material_features import CHANNELS, SHORTEST, Layout, Touch
 
 MAX_CLASSES, MAX_FILES, MAX_CHANNELS = 300, 20_000, 256
 MOVEMENT_NAMES, TRIAL_NAMES = ("movement", "phase"), ("trial", "recording")
@@ -63,6 +63,9 @@ def survey(files: Sequence[Path], patterns: Sequence[str]) -> tuple[Layout, list
     if len(channels := _channels(tables, names, patterns)) > MAX_CHANNELS:
         cause = f"there are over {MAX_CHANNELS} channels"
         raise mistake(first.place(), f"{cause}; choose some with --channels")
+    ignored = [name for name in names if name not in channels]
+    if set(map(key_of, channels)) == set(CHANNELS):  # The arm's own, in any order and case.
+        channels = list(CHANNELS)
     column = first.find(*MOVEMENT_NAMES)
     movements = list(dict.fromkeys(first.texts(column))) if column else [WHOLE]
     touches = [_touch(table, channels, movements, {}) for table in tables]
@@ -77,7 +80,7 @@ def survey(files: Sequence[Path], patterns: Sequence[str]) -> tuple[Layout, list
     rates = [touch.rate for touch in touches if touch.rate]
     rate = float(np.median(rates)) if rates else None
     layout = Layout(channels, frames, np.where(floors > 0, floors, 1).tolist(), rate)
-    return layout, [name for name in names if name not in channels]
+    return layout, ignored
 
 
 def examples(files: dict[str, list[Path]], layout: Layout, units: Units) -> Iterator[Example]:

@@ -13,6 +13,8 @@ from tactree.skills.model import skill, tick
 
 _WALL_SHARE = 0.4
 """Of what one finger has borne, that the wall behind the part may take over."""
+_LEEWAY = (1.0, 1.5, 2.0)
+"""Times the play, along a finger's axes. Fingers sag unequally, and trade depth to balance."""
 
 
 def _refuse_loose_pads(hand: HandView | None, fingertips: Fingertips) -> None:
@@ -42,7 +44,8 @@ async def detect_disturbance(
 
     Args:
         push: The most that may act across the tool's axis, besides weight and inertia.
-        play: With a hand: how far a finger may stray.
+        play: With a hand: how far a finger may stray sideways. Along the tool's axis it may go
+            half as far again, and in depth twice as far.
     """
     _refuse_loose_pads(hand, fingertips)
     load, start = PadLoad(_pads(hand), arm.state.velocity), hand and hand.state.tips
@@ -61,6 +64,6 @@ async def detect_disturbance(
 
 def _strayed(shifts: Array, fingers: int) -> float:
     """Several fingers sag together under a part's weight. One alone reaches after its wall."""
-    sideways, along, depth = shifts.reshape(-1, 3)[:fingers].T.tolist()
+    sideways, along, depth = (shifts.reshape(-1, 3)[:fingers] / _LEEWAY).T.tolist()
     ways = [*sideways, *depth, max(along) - min(along)] if fingers > 1 else sideways + along
     return float(max(map(abs, ways)))

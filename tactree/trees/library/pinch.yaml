@@ -11,7 +11,7 @@ do:
         - monitor:
             watch:
               - hold_with_fingers: {model: $model, follow_load: false}
-              - detect_disturbance: {play: 5 mm}   # The heaviest box draws the finger down by 4 mm.
+              - detect_disturbance: {play: 3.5 mm}   # A heavy box draws the finger far down.
             do:
               - wait: {for: 0.2 s, name: let go}
               - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}

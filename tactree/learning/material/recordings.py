@@ -16,7 +16,8 @@ from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
 from tactree.learning.readings import Units, read_readings
-from tactree.perception.material_features import CHANNELS, SHORTEST, Layout, Touch
+from tactree.perception.material_features import SHORTEST, Layout, Touch
+from tactree.perception.material_properties import CHANNELS
 
 MAX_CLASSES, MAX_FILES, MAX_CHANNELS = 300, 20_000, 256
 MOVEMENT_NAMES, TRIAL_NAMES = ("movement", "phase"), ("trial", "recording")

@@ -19,7 +19,7 @@ from statistics import linear_regression
 from tempfile import TemporaryDirectory
 
 LOOP = """
-cell: peg_in_hole
+cell: unjudged.yaml
 time_limit: none
 do:
   - repeat:
@@ -71,14 +71,17 @@ def watch(line: str, done: Callable[[], float] | None = None, unit: str = "") ->
                 readings[pid].append((most, resident(pid)))
         time.sleep(PERIOD)
     _, status, usage = ended
-    assert status == 0, f"{line} failed"
-    print(f"{line}: peak {usage.ru_maxrss * 1024 / 1e6:.0f} MB, {usage.ru_utime:.0f} s of CPU")
+    print(
+        f"{line}: peak {usage.ru_maxrss * 1024 / 1e6:.0f} MB, {usage.ru_utime:.0f} s of CPU",
+        flush=True,
+    )
     for pid, series in readings.items():
         if len(steady := [it for it in series if SETTLED * most < it[0] < most]) > 2:
             slope = linear_regression(*zip(*steady, strict=True)).slope
             ends = (f"{memory:.1f} MB at {work:.2f}" for work, memory in (steady[0], steady[-1]))
             who = "parent" if pid == process.pid else "child"
             print(f"  {who}: {', '.join(ends)}; {slope:+.2f} MB per {unit}", flush=True)
+    assert status == 0, f"{line} failed"
 
 
 def trials(count: int, cameras: bool) -> None:
@@ -102,6 +105,7 @@ def run(minutes: int) -> None:
     def gigabytes() -> float:
         return sum(part.stat().st_size for part in Path("r").glob("*.mcap")) / 1e9
 
+    Path("unjudged.yaml").write_text("extends: peg_in_hole\ngoal: null")
     Path("loop.yaml").write_text(LOOP)
     watch(f"run loop.yaml --stop-after {minutes}min --out r", gigabytes, "GB of record")
     print(f"  the record has {gigabytes():.2f} GB")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from tactree.cli import options
 from tactree.cli.evaluate import attend
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
-from tactree.cli.trial_progress import noting_stop, resume_command
+from tactree.cli.trial_progress import noting_stop, resume_command, resume_hint
 from tactree.core.errors import Abort
 
 if TYPE_CHECKING:
@@ -91,11 +92,10 @@ def command(
             def evaluate(name: str, task: Task, seeds: range) -> Side:
                 assert folder
                 runner = Runner(task, jobs, cluster, limit)
-                return _evaluate(runner, seeds, folder / name, choices[name], shown=not json)
+                return _evaluate(runner, seeds, folder / name, choices[name], hint, shown=not json)
 
             again = folder and resume_command(context, folder)
-            if match.tasks:
-                say(f"If this is cut short, resume with: {again}", error=True)
+            hint = resume_hint(str(again))
             contrast = match.play(evaluate)
             report = {"format": 1, "complete": True, **contrast.to_json()}
             saved = folder and write_json(folder / _REPORT, report | {"folder": str(folder)})
@@ -137,7 +137,13 @@ def _side(choice: TaskChoice, own_inputs: object) -> Task | Side:
 
 
 def _evaluate(
-    runner: Runner, seeds: range, folder: Path, choice: TaskChoice, *, shown: bool
+    runner: Runner,
+    seeds: range,
+    folder: Path,
+    choice: TaskChoice,
+    hint: Callable[[], None],
+    *,
+    shown: bool,
 ) -> Side:
     from tactree.runs.comparing import read_side
     from tactree.runs.evaluation_files import JOURNAL_FILE
@@ -145,7 +151,7 @@ def _evaluate(
 
     resume = folder if (folder / JOURNAL_FILE).exists() else None
     with open_sitting(runner, seeds, folder, resume) as sitting:
-        stopped = attend(sitting, shown=shown).stopped
+        stopped = attend(sitting, hint, shown=shown).stopped
         summary = sitting.save(sitting.evaluation(stopped), run_command=choice.run_command)
     if stopped:
         raise stopped

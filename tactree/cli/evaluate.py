@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,11 +11,12 @@ import typer
 from tactree.cli import options
 from tactree.cli.output import Exit, count, print_json, say, say_mocked, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
-from tactree.cli.trial_progress import Ending, noting_stop, resume_command, trial_bar
+from tactree.cli.trial_progress import Ending, noting_stop, resume_command, resume_hint, trial_bar
 
 if TYPE_CHECKING:
     from tactree.runs.evaluation import Evaluation
     from tactree.runs.sitting import Sitting
+    from tactree.runs.trials import Batch
 
 
 def command(
@@ -81,8 +84,7 @@ def command(
                 what = f"run {count(left, 'trial')} of {tree}{plan}"
                 turns.confirm_trials(task, between, what, yes=yes, resuming=resume is not None)
             again = resume_command(context, sitting.folder)
-            say(f"If this is cut short, resume with: {again}", error=True)
-            ending = attend(sitting, shown=not json)
+            ending = attend(sitting, resume_hint(again), shown=not json)
             evaluation = sitting.evaluation(ending.stopped)
             passed = not ending.stopped and evaluation.rate >= (min_success or 0)
             summary = sitting.save(
@@ -99,21 +101,25 @@ def command(
     return ending.status or (Exit.SUCCESS if passed else Exit.FAILURE)
 
 
-def attend(sitting: Sitting, *, shown: bool) -> Ending:
-    """Run the missing trials, and show how they go."""
+def attend(sitting: Sitting, hint: Callable[[], None], *, shown: bool) -> Ending:
+    """Run the missing trials, and show how they go. `hint` is called as each batch is saved."""
     from tactree.cli import turns
     from tactree.runs.hardware import is_hardware
 
     trials, done = len(sitting.seeds), sitting.resumed
     if done:
         say(f"Resuming, with {count(done, 'trial')} done", error=True)
-    with noting_stop() as ending:
+    with noting_stop() as ending, ExitStack() as display:
         if is_hardware(sitting.task.cell):
-            with turns.progress(trials, done, shown=shown) as tell:
-                sitting.run(tell)
+            show = display.enter_context(turns.progress(trials, done, shown=shown))
         else:
-            with trial_bar(trials, done, shown=shown) as bar:
-                sitting.run(bar.add)
+            show = display.enter_context(trial_bar(trials, done, shown=shown)).add
+
+        def progress(batch: Batch) -> None:
+            hint()
+            show(batch)
+
+        sitting.run(progress)
     return ending
 
 

@@ -6,12 +6,13 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
-from tactree.cli.output import Exit
+from tactree.cli.output import Exit, say
 from tactree.core.errors import Abort
 
 if TYPE_CHECKING:
@@ -92,3 +93,8 @@ def resume_command(context: typer.Context, folder: Path) -> str:
             for value in given if isinstance(given, list | tuple) else [given]:
                 words += flag if value is True else [*flag, str(value)]
     return shlex.join([*words, "--resume", str(folder)])
+
+
+def resume_hint(command: str) -> Callable[[], None]:
+    """A function that says, once, how to resume. A kill would leave no time for that."""
+    return cache(lambda: say(f"If this is cut short, resume with: {command}", error=True))

@@ -110,7 +110,7 @@ def _check_finite(device: Any) -> None:
     if isinstance(device, Camera) or not hasattr(device, "state"):
         return
     state = device.state
-    for name in ["rows"] if isinstance(device, Arm) else _field_names(type(state)):
+    for name in ["rows"] if isinstance(device, Arm) else _field_names(state.__class__):
         if not _is_finite(getattr(state, name)):
             cause = f"{device.name} sent a reading that is not a finite number"
             raise Abort("sensor_not_finite", cause)

@@ -77,7 +77,7 @@ class Bench:
         typed: str = "",
         **environment: object,
     ) -> Process:
-        """Raises `RuntimeError` unless its exit status is among `exits`."""
+        """Raises `RuntimeError` if it crashes, or if its exit status is not among `exits`."""
         words = list(map(str, command))
         variables = {name: it for name, it in os.environ.items() if name not in _CACHE_SETTINGS}
         variables |= {"PYTHONUNBUFFERED": "1", "PYTHONPATH": str(PACKAGE.parent)}
@@ -93,10 +93,11 @@ class Bench:
                 output, first_line = it.stdout.readline(), time.perf_counter() - began
                 output += it.stdout.read()
             wall = time.perf_counter() - began
-            if it.returncode not in exits:
-                errors.seek(0)
-                said = f"{output[-1000:]}{errors.read()[-2000:]}"
-                raise RuntimeError(f"{shlex.join(words)} exited with {it.returncode}:\n{said}")
+            errors.seek(0)
+            complaints = errors.read()
+        if it.returncode not in exits or (it.returncode and "Traceback" in complaints):
+            said = output[-1000:] + complaints[-2000:]
+            raise RuntimeError(f"{shlex.join(words)} exited with {it.returncode}:\n{said}")
         return Process(wall, first_line, _spent_by_children() - spent, output)
 
 

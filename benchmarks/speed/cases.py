@@ -48,7 +48,8 @@ def timed(bench: Bench, cases: Iterable[Case]) -> Iterator[Row]:
 def untimed(cases: Collection[Case]) -> list[str]:
     """The commands that no case runs."""
     commands = _commands(typer.main.get_command(app))
-    return [it for it in commands if not any(f"{case.line} ".startswith(it) for case in cases)]
+    lines = [f"{case.line} " for case in cases]
+    return [it.strip() for it in commands if not any(line.startswith(it) for line in lines)]
 
 
 def _run(bench: Bench, case: Case, earlier: set[Path]) -> Process:

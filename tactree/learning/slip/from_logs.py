@@ -1,10 +1,12 @@
 """Training a slip model on users' logs, and scoring one on them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tactree.core.errors import Place
 from tactree.core.problems import mistake, quoted
@@ -13,11 +15,15 @@ from tactree.learning.readings import Units
 from tactree.learning.scoring import Scores
 from tactree.learning.slip.examples import CLASSES, count_onsets, make_examples
 from tactree.learning.slip.logs import Columns, Log, channels_of, common_sensor, read_log, read_logs
-from tactree.learning.slip.training import Recipe, train
 from tactree.perception.slip import SlipModel
+
+if TYPE_CHECKING:
+    from tactree.learning.slip.training import Recipe
 
 
 def learn(paths: Sequence[Path], columns: Columns, recipe: Recipe, out: Path) -> dict[str, Any]:
+    from tactree.learning.slip.training import train  # Scoring does without scikit-learn.
+
     units: Units = {}
     logs = read_logs(paths, columns, partial(read_log, units=units))
     notes = {

@@ -80,4 +80,5 @@ def suggest(word: str, valid: Iterable[str]) -> str:
         return f'did you mean "{close[0]}"?'
     if not names:
         return "there are none"
-    return "choose from " + ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
+    shown = (name if len(name) <= 60 else f"{name[:57]}..." for name in names[:12])
+    return "choose from " + ", ".join(shown) + (", ..." if len(names) > 12 else "")

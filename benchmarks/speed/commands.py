@@ -47,7 +47,7 @@ CASES = [
     Case("eval assemble -n 50 --out trials --seed SEED"),
     Case("report trials", "50 trials"),
     Case("compare assemble assemble --set-b grip=45N -n 10 --seed SEED"),
-    Case("tune assemble -n 40 --check 10 --seed SEED", exits=(0, 1)),
+    Case("tune assemble -n 100 --check 20 --seed SEED", exits=(0, 1)),
     Case("rehearse insert --seed SEED"),
     Case("doctor --cell peg_in_hole"),
     Case("calibrate payload --cell lab.yaml", "simulated", {"lab.yaml": text(LAB)}),

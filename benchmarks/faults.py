@@ -3,7 +3,7 @@
 python benchmarks/faults.py [TREE ...] [--rounds N] [--seed FIRST] [--kind KIND] [--jobs J]
 
 A round gives each fault to each of its victims once, on a seed of its own and on top of the
-cell's own faults. A tree may be a file. Each violation is listed under the table.
+cell's own faults. A tree may be a file. Each violation is told on standard error.
 """
 
 import argparse
@@ -197,11 +197,12 @@ def main() -> None:
         trials = Parallel(options.jobs)(delayed(attempt)(case, seed) for seed, case in planned)
         if trials:
             print(row(f"`{name}`", trials), flush=True)
+        sys.stderr.writelines(f"{line}\n" for trial in trials for line in account(trial))
         everything += trials
-    print(row("All", everything), end="\n\n")
-    lines = [line for trial in everything for line in account(trial)]
-    print(*lines, sep="\n")
-    sys.exit(bool(lines))
+    if not everything:
+        parser.error("no cell of these trees accepts such a fault")
+    print(row("All", everything))
+    sys.exit(any(trial.violations for trial in everything))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from tactree.core.quantities import Joints
 from tactree.core.terms import Constant, frames_term
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.rig import Rig
-from tactree.hal.sim.objects import PART_FRICTION, Remains, SceneObject
+from tactree.hal.sim.objects import SceneObject
+from tactree.hal.sim.scene import PART_FRICTION, Remains
 
 Backend: TypeAlias = Literal["sim", "fake", "franka"]
 Frame: TypeAlias = Pose | tuple[Pose, ...]

@@ -8,7 +8,7 @@ from typing import Any
 
 from tactree.cells.goals import Each, Goal
 from tactree.cells.groups import members
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 
 _TEXTS = ("that", "counted_in", "signal")
 """The keys of goals whose text names no object."""

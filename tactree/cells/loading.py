@@ -27,7 +27,8 @@ from tactree.core.values import read_value
 from tactree.hal.plugins import device_types
 from tactree.hal.rig import ArmSpec, DeviceSpec, Rig
 from tactree.hal.shapes import KeepOut
-from tactree.hal.sim.objects import PART_FRICTION, SceneObject
+from tactree.hal.sim.objects import SceneObject
+from tactree.hal.sim.scene import PART_FRICTION
 
 KEYS = (
     *("description", "extends", "inputs", "backend", "devices", "limits", "frames"),

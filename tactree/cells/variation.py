@@ -6,7 +6,8 @@ from math import pi
 
 from tactree.core.chance import Between, Dice
 from tactree.core.geometry import Pose
-from tactree.hal.sim.objects import Grip, Peg, Scene, SceneObject
+from tactree.hal.sim.objects import Peg, SceneObject
+from tactree.hal.sim.scene import Grip, Scene
 
 _ELSEWHERE = -100.0
 """m along x. The table has no edge, so an absent object stands here, out of sight and reach."""

@@ -25,7 +25,7 @@ from tactree.core.formats import check_format
 from tactree.core.geometry import Pose, Wrench, frozen
 from tactree.core.problems import mistake
 from tactree.hal.gripper import GripperView
-from tactree.hal.sim.objects import Remains
+from tactree.hal.sim.scene import Remains
 from tactree.runs.backends import simulator
 from tactree.runs.folder import json_bytes, warn_unsaved
 from tactree.runs.result import jsonable

@@ -14,7 +14,7 @@ from tactree.core.errors import Abort
 from tactree.hal import inertias
 from tactree.hal.rehearsal.simulator import Simulator
 from tactree.hal.sim import meddling
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 
 HAND_MASS, HAND_CENTRE = 0.76, np.array((-0.0096, 0, 0.0319))
 REAL = """\

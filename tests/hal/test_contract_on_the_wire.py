@@ -9,7 +9,7 @@ from tactree import load_cell
 from tactree.core.chance import Dice
 from tactree.hal.franka.robot import FrankaRobot
 from tactree.hal.rehearsal.simulator import Simulator
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 from tactree.testing import contract
 
 pytestmark = [pytest.mark.wire, pytest.mark.usefixtures("forked_workers")]

@@ -20,7 +20,7 @@ from tactree.hal.franka.robot import FrankaRobot
 from tactree.hal.paced import PacedRobot
 from tactree.hal.rehearsal.simulator import Simulator
 from tactree.hal.rig import ArmSpec, Rig
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 from tactree.testing import contract
 
 # An orange wall 0.5 m away, with a blue square of 60 mm at 0.3 m, 60 mm right of the colour

@@ -16,8 +16,8 @@ from tactree.hal.rehearsal.physics import PERIOD
 from tactree.hal.rehearsal.station import Station
 from tactree.hal.rehearsal.stragglers import Stragglers
 from tactree.hal.rig import Rig
-from tactree.hal.sim.objects import Scene
 from tactree.hal.sim.robot import DIVERGED
+from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.world import World
 
 _REQUEST_CYCLES = 5

@@ -19,7 +19,7 @@ from tactree.hal.rehearsal.truth import Truth
 from tactree.hal.rig import Rig
 from tactree.hal.signals import Signals
 from tactree.hal.signals_spec import SignalsSpec
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.sim_camera import SimCamera
 from tactree.hal.sim.simulated import SimulatedRobot
 

@@ -19,7 +19,7 @@ from tactree.hal.mailbox import Mailbox
 from tactree.hal.rehearsal.truth import Truth
 from tactree.hal.rehearsal.wire import Reflex
 from tactree.hal.rig import Rig
-from tactree.hal.sim.objects import Scene
+from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.world import World
 from tactree.hal.worker import Line, Worker
 

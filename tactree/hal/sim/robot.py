@@ -12,8 +12,8 @@ from tactree.hal.device import TICK, Actuator
 from tactree.hal.drivers import Drivers
 from tactree.hal.gripper import Gripper
 from tactree.hal.rig import Rig
-from tactree.hal.sim.objects import Scene
 from tactree.hal.sim.plant import CYCLES
+from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.sim_arm import SimArm
 from tactree.hal.sim.sim_gripper import SimGripper
 from tactree.hal.sim.simulated import SimulatedRobot

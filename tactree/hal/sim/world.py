@@ -1,7 +1,7 @@
 """The simulator's truth. Only the judge, the labelling of training data and films look here."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, product
 from typing import Protocol
 
@@ -13,12 +13,14 @@ from tactree.core.chance import Dice
 from tactree.core.geometry import Pose
 from tactree.hal.rig import FRANKA_HAND, Limb, Rig
 from tactree.hal.sim import contacts
-from tactree.hal.sim.arm_builder import FINGERS, add_arm, placement
+from tactree.hal.sim.arm_builder import FINGERS, add_arm
 from tactree.hal.sim.cartons import Bends
 from tactree.hal.sim.grip import GripTruth
 from tactree.hal.sim.joint_loads import JointLoads
-from tactree.hal.sim.objects import Carton, Grip, OpenCarton, Scene
+from tactree.hal.sim.objects import Carton, OpenCarton
 from tactree.hal.sim.patches import Patches, narrow_pegs
+from tactree.hal.sim.room import add_closeup, empty_room
+from tactree.hal.sim.scene import Grip, Scene
 from tactree.hal.sim.scenery import add_object, set_grip_friction
 
 _FAR = 1.0
@@ -45,15 +47,11 @@ class World:
         self, rig: Rig, scene: Scene, dice: Dice, timestep: float = contacts.TIMESTEP
     ) -> None:
         self.rig, self.scene, self.dice = rig, scene, dice
-        spec = _empty_room(scene)
+        spec = empty_room(scene.friction)
         spec.option.timestep = timestep
         for number, limb in enumerate(rig.limbs):
             add_arm(spec, limb, number, dice)
-        if rig.limbs:
-            _add_closeup(spec, rig.limbs[0])
-        else:  # A plug-in's arm has no hand that is known here.
-            view = _looking((0.45, 0, 0.1), (0.3, -0.1, 0.1))
-            spec.worldbody.add_camera(name="closeup", **placement(view))
+        add_closeup(spec, rig)
         for name, thing in scene.objects.items():
             add_object(spec, name, thing, dice)
         for name, peripheral in rig.peripherals.items():
@@ -227,52 +225,12 @@ class World:
         return list(np.flatnonzero(solid & np.isin(model.geom_bodyid, bodies)))
 
 
-def _empty_room(scene: Scene) -> mujoco.MjSpec:
-    spec = mujoco.MjSpec()
-    spec.compiler.degree = False
-    # The FR3's last link is so flat that, rounded, its inertia misses the triangle inequality.
-    spec.compiler.balanceinertia = True
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.option.impratio = contacts.FRICTION_HARDNESS
-    # Left on, MuJoCo would quietly start a diverged simulation again from its first state.
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
-    # With so few bodies, sorting them into islands costs more than it saves.
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
-    spec.default.geom.friction[0] = scene.friction
-    spec.stat.extent, spec.stat.center = 1.0, (0.4, 0, 0.2)
-    spec.visual.headlight.ambient = (0.35, 0.35, 0.35)
-    spec.worldbody.add_light(pos=(0.9, -0.6, 1.5), dir=(-0.3, 0.4, -1), diffuse=(0.4, 0.4, 0.4))
-    table = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": (1.5, 1.5, 0.1)}
-    spec.worldbody.add_geom(**table, rgba=(0.72, 0.7, 0.66, 1), **contacts.RIGID)
-    spec.worldbody.add_camera(
-        name="overview", **placement(_looking((0.3, 0, 0.3), (1, -0.85, 0.4)))
-    )
-    return spec
-
-
 def _let_parts_sleep(spec: mujoco.MjSpec, rig: Rig) -> None:
     """MuJoCo wakes a part when something touches, pushes or moves it."""
     spec.option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_ISLAND)
     spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
     for limb in rig.limbs:
         spec.body(f"{limb.name}/link1").sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
-
-
-def _add_closeup(spec: mujoco.MjSpec, limb: Limb) -> None:
-    """A camera that travels with the hand, and keeps the bearing that it has at zero angles."""
-    hand = limb.model.forward(np.zeros(JOINTS))
-    view = Pose(rotation=hand.rotation.T) @ _looking((0, 0, -0.12), (0.17, -0.06, 0.05))
-    tracking = mujoco.mjtCamLight.mjCAMLIGHT_TRACK
-    spec.body(f"{limb.name}/hand").add_camera(name="closeup", mode=tracking, **placement(view))
-
-
-@cache
-def _looking(target: tuple[float, ...], offset: tuple[float, ...]) -> Pose:
-    """An upright camera's pose. In MuJoCo it looks along its own -z."""
-    right = np.cross((0, 0, 1), offset)
-    axes = np.column_stack((right, np.cross(offset, right), offset))
-    return Pose(np.add(target, offset), rotation=axes / np.linalg.norm(axes, axis=0))
 
 
 def _name_loose_parts(spec: mujoco.MjSpec) -> list[str]:

@@ -16,7 +16,8 @@ from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.hal.sim.arm_builder import ARM_GROUP
 from tactree.hal.sim.darkroom import View
-from tactree.hal.sim.objects import Box, Hole, Peg, Scene
+from tactree.hal.sim.objects import Box, Hole, Peg
+from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.world import World
 from tactree.learning.insertion.blemishes import Blemisher
 from tactree.learning.insertion.setting import Setting

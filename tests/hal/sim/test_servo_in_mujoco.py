@@ -8,8 +8,8 @@ from tactree import Pose
 from tactree.core.chance import Between, Dice
 from tactree.core.errors import Abort
 from tactree.hal.rig import ArmSpec, ForceSensorSpec, GripperSpec, Rig
-from tactree.hal.sim.objects import Scene
 from tactree.hal.sim.robot import SimRobot
+from tactree.hal.sim.scene import Scene
 
 HAND, WRIST = GripperSpec("franka_hand"), ForceSensorSpec("force_torque")
 EXACT_WRIST = ForceSensorSpec(

@@ -14,9 +14,10 @@ from tactree.core.chance import Dice
 from tactree.hal.camera_spec import CameraSpec
 from tactree.hal.rig import ArmSpec, Rig
 from tactree.hal.sim import darkroom
-from tactree.hal.sim.objects import Box, Hole, Scene
+from tactree.hal.sim.objects import Box, Hole
 from tactree.hal.sim.rendering import Renderer
 from tactree.hal.sim.robot import SimRobot
+from tactree.hal.sim.scene import Scene
 
 PERFECT = {"position_error": 0, "angle_error": 0, "noise": 0, "depth_noise": 0}
 ON_TOOL = Pose((0.04, 0.01, 0.01), rpy=(0.1, -0.05, 0.7))

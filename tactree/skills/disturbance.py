@@ -7,7 +7,7 @@ from tactree.core.quantities import Array, Force, Length, Positive
 from tactree.hal.arm import ArmView
 from tactree.hal.hand import HandView
 from tactree.hal.touch import Fingertips
-from tactree.perception.borne_weight import is_lighter
+from tactree.perception.borne_weight import is_lighter, load_of
 from tactree.perception.disturbance import GRIPPER_PADS, PadLoad
 from tactree.skills.model import skill, tick
 
@@ -48,7 +48,7 @@ async def detect_disturbance(
             half as far again, and in depth twice as far.
     """
     _refuse_loose_pads(hand, fingertips)
-    load, start = PadLoad(_pads(hand), arm.state.velocity), hand and hand.state.tips
+    load, start = PadLoad(_pads(hand), arm.state.velocity), _tips(hand)
     kept = 1.0 if fingertips.fingers > 1 else 1 - _WALL_SHARE
     while True:
         period, state = await tick(), arm.state
@@ -58,8 +58,23 @@ async def detect_disturbance(
         if is_lighter(load.weight, kept * load.heaviest):
             borne = f"{load.weight:.1f} N of the part's {load.heaviest:.1f} N"
             raise Failure("slipped", f"the pads bear only {borne}, so it has fallen or landed")
-        if hand and (way := _strayed(hand.state.tips - start, fingertips.fingers)) > play:
+        if (way := _strayed(_tips(hand) - start, fingertips.fingers)) > play:
             raise Failure("disturbed", f"a finger has been moved by {way * 1e3:.1f} mm")
+
+
+@skill(reason="not_holding")
+def bears_weight(fingertips: Fingertips, *, least: Positive[Force] = 0.2) -> bool:
+    """Whether something hangs on the pads of a tool that points down, and is not just touched.
+
+    Args:
+        least: The load along the fingers, on all pads together.
+    """
+    return abs(load_of(fingertips.state.samples)) >= least
+
+
+def _tips(hand: HandView | None) -> Array:
+    """A gripper's two fingers cannot stray."""
+    return np.zeros(6) if hand is None else hand.state.tips
 
 
 def _strayed(shifts: Array, fingers: int) -> float:

@@ -32,6 +32,7 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
         ("hold", 0, {"shove": "part", "force": "5 N", "when": "lift"}, "disturbed"),
         ("hold", 0, {"jostle": "hand/finger2", "force": "7 N", "when": "lift"}, "disturbed"),
         ("pinch", 0, {"oily": "part", "friction": 0.05, "at": "1 s"}, "slipped"),
+        ("pinch", 100_029, {"oily": "prop", "friction": 0.0239, "at": "0.447 s"}, "not_holding"),
         ("carry", 56, {"shove": "arm", "force": "13 N", "at": "4.2 s"}, "blocked"),
         ("level_platform", 0, {"shove": "arm", "force": "45 N", "at": "0.1 s"}, "overloaded"),
         ("level_platform", 10, {"shove": "arm", "force": "10 N", "at": "2.75 s"}, "askew"),

@@ -16,3 +16,4 @@ do:
               - wait: {for: 0.2 s, name: let go}
               - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}
               - wait: {for: 0.2 s}
+        - bears_weight   # The box may have fallen before the finger ever bore it.

@@ -15,7 +15,7 @@ from assembly import FIRST_SEED
 from scipy.stats import binomtest
 
 import tactree
-from tactree.learning.slip import from_cell
+from tactree.learning import provenance
 from tactree.learning.slip.collecting import RECIPE, collect, layout_of
 from tactree.learning.slip.training import train
 from tactree.perception.slip_sensor import Sensor
@@ -41,7 +41,7 @@ def main(trials: int = 200, objects: int = 60) -> None:
     cell = tactree.load_cell("slippery_object")
     layout = layout_of(cell)
     sensor = Sensor.of_pad(layout.positions, layout.rate)
-    recordings = collect(cell, objects, from_cell.FIRST_SEED, jobs=1)
+    recordings = collect(cell, objects, provenance.FIRST_SEED, jobs=1)
     print("| Horizon | Stabilised | 95% interval | " + "".join(f"{v} mm/s | " for v in SPEEDS))
     print("|---" * (3 + len(SPEEDS)) + "|")
     with TemporaryDirectory() as folder:

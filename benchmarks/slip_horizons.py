@@ -11,10 +11,10 @@ from itertools import product
 
 from tactree.cells.loading import load_cell
 from tactree.learning.classifiers import Forest, LinearSvm
+from tactree.learning.provenance import FIRST_SEED
 from tactree.learning.scoring import Scores
 from tactree.learning.slip.collecting import RECIPE, collect, layout_of
 from tactree.learning.slip.examples import CLASSES, count_onsets
-from tactree.learning.slip.from_cell import FIRST_SEED
 from tactree.perception.slip_sensor import Sensor
 
 HORIZONS = (0, 0.02, 0.05, 0.1, 0.2)

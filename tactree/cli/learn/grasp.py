@@ -8,11 +8,12 @@ import typer
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
     CellInstead,
+    conclude,
     interrupted,
     patterns_in,
     refuse_options,
 )
-from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+from tactree.cli.output import Exit, count, say, stdout_reserved
 from tactree.cli.score import say_scores
 
 GRASPS = 200
@@ -116,15 +117,10 @@ def command(
                 )
     except KeyboardInterrupt:
         return interrupted(json)
-    if json:
-        scores = about["training"]["validation"]
-        print_json({"status": "success", "model": str(out), **about, **scores})
-    else:
-        _report(about, out)
-    return Exit.SUCCESS
+    return conclude(about, out, _describe, by="accuracy", json=json)
 
 
-def _report(about: dict[str, Any], out: Path) -> None:
+def _describe(about: dict[str, Any]) -> None:
     from tactree.learning.grasp.tables import outline
 
     training, channels = about["training"], about["channels"]
@@ -139,7 +135,4 @@ def _report(about: dict[str, Any], out: Path) -> None:
     for name, scores in training["candidates"].items():
         chosen = "  chosen" if name == about["method"] else ""
         say(f"{name:19}" + "".join(f"{score:13.3f}" for score in scores.values()) + chosen)
-    say_scores(scores := training["validation"])
-    if scores["accuracy"] <= scores["baseline"]["accuracy"]:
-        say("This is no better than the baseline, so do not rely on it.", colour="yellow")
-    say(f"Saved {out}")
+    say_scores(training["validation"])

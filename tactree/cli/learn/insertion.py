@@ -7,10 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import (
-    progress_shown,
-    require_extra,
-)
+from tactree.cli.learn.training import progress_shown, require_extra
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 
 

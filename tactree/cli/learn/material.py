@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import (
-    interrupted,
-    patterns_in,
-    refuse_options,
-)
+from tactree.cli.learn.training import interrupted, patterns_in, refuse_options
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
 from tactree.cli.score import say_scores
 

@@ -8,11 +8,12 @@ import typer
 from tactree.cli import cell_options, options
 from tactree.cli.learn.training import (
     CellInstead,
+    conclude,
     interrupted,
     patterns_in,
     refuse_options,
 )
-from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
+from tactree.cli.output import Exit, count, say, stdout_reserved
 from tactree.cli.score import Rate, parse_rate, say_scores
 
 TRIALS = 200
@@ -124,15 +125,10 @@ def command(
                 about = from_logs.learn(files or (), columns, adapted(Recipe()), out)
     except KeyboardInterrupt:
         return interrupted(json)
-    if json:
-        scores = about["training"]["validation"]
-        print_json({"status": "success", "model": str(out), **about, **scores})
-    else:
-        _report(about, out)
-    return Exit.SUCCESS
+    return conclude(about, out, _describe, by="f1", json=json)
 
 
-def _report(about: dict[str, Any], out: Path) -> None:
+def _describe(about: dict[str, Any]) -> None:
     from tactree.learning.slip.examples import samples_ahead
 
     training, rate = about["training"], about["rate"]
@@ -142,6 +138,3 @@ def _report(about: dict[str, Any], out: Path) -> None:
     kept_whole = f"{training['groups']} groups, by {training['grouped_by']}"
     say(f"{count(training['frames'], 'frame')} in {kept_whole}; each is scored while left out")
     say_scores({**training["validation"], "onsets": training["onsets"]})
-    if training["validation"]["f1"] <= training["validation"]["baseline"]["f1"]:
-        say("This is no better than the baseline, so do not rely on it.", colour="yellow")
-    say(f"Saved {out}")

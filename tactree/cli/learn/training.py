@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -29,6 +30,26 @@ def interrupted(json: bool) -> Exit:
     if json:
         print_json({"status": "interrupted"})
     return Exit.INTERRUPTED
+
+
+def conclude(
+    about: dict[str, Any],
+    out: Path,
+    describe: Callable[[dict[str, Any]], None],
+    *,
+    by: str,
+    json: bool,
+) -> Exit:
+    """Tell of a classifier that has been saved. `by` is the score that should beat the baseline."""
+    scores = about["training"]["validation"]
+    if json:
+        print_json({"status": "success", "model": str(out), **about, **scores})
+    else:
+        describe(about)
+        if scores[by] <= scores["baseline"][by]:
+            say("This is no better than the baseline, so do not rely on it.", colour="yellow")
+        say(f"Saved {out}")
+    return Exit.SUCCESS
 
 
 def refuse_options(other: str, **given: object) -> None:

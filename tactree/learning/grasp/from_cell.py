@@ -9,7 +9,7 @@ from tactree.core.errors import Place
 from tactree.learning.grasp.collecting import Trial, collect, layout_of
 from tactree.learning.grasp.methods import Examples, contact_methods
 from tactree.learning.grasp.training import train
-from tactree.learning.slip.from_cell import FIRST_SEED, SPACING
+from tactree.learning.provenance import first_trial, notes_on
 
 
 def learn(
@@ -24,16 +24,9 @@ def learn(
     jobs: int | None,
     cluster: str | None = None,
 ) -> dict[str, Any]:
-    cell, first_seed = load_cell(name, settings), FIRST_SEED + seed * SPACING
+    cell, first_seed = load_cell(name, settings), first_trial(seed)
     trials = collect(cell, grasps, first_seed, grip=grip, height=height, jobs=jobs, cluster=cluster)
-    notes = {
-        "source": "simulation",
-        "cell": Path(name).name,
-        "settings": dict(settings),
-        "height": height,
-        "first_seed": first_seed,
-        "grouped_by": "object",
-    }
+    notes = notes_on(name, settings, seed, height=height)
     inputs = {"taxels": layout_of(cell).positions.tolist(), "grip": grip}
     return train(examples_of(trials), contact_methods(), out, inputs, notes, Place(name))
 

@@ -2,6 +2,8 @@
 
 from tactree.cli import options, run
 from tactree.cli.output import Exit, stdout_reserved
+from tactree.cli.run_summary import conclude
+from tactree.cli.task_choice import load_task
 
 
 def command(
@@ -31,10 +33,10 @@ def command(
     limit = options.parse_time_limit(time_limit)
     with stdout_reserved(json), unwinding_on_sigterm():
         task = rehearse(
-            run.load_task(tree, cell, settings, values, skills, mocks, speed, answers, stop_after)
+            load_task(tree, cell, settings, values, skills, mocks, speed, answers, stop_after)
         )
         with new_folder(task.name, out) as folder:
             observers = run.pictures(task.cell, folder, view=view, video=video)
             observers += run.terminal(display=not json, step=step, breaks=breaks or [])
             result, saved = run.carry_out(task, seed, limit, observers, folder)
-    return run.conclude(task, result, saved, video=video, json=json)
+    return conclude(task, result, saved, video=video, json=json)

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import partial
-from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tactree.cli import options
-from tactree.cli.output import UNDERSTATED, Exit, print_json, say, say_mocked, stdout_reserved
+from tactree.cli.output import Exit, say, stdout_reserved
+from tactree.cli.run_summary import conclude
+from tactree.cli.task_choice import load_task
 
 if TYPE_CHECKING:
     from tactree.cells.cell import Cell
-    from tactree.core.kinds import Kind
     from tactree.runs.result import Result
     from tactree.runs.run import Observer
     from tactree.runs.task import Task
-    from tactree.trees.plan import Tree
 
-EARLIER_SHOWN = 5
-RETURNED_SHOWN = 300
-"""Characters"""
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Chooses all that varies in a simulated cell.")
 ]
@@ -93,72 +88,6 @@ def command(
     return conclude(task, result, saved, video=video, json=json)
 
 
-def load_task(
-    tree: str,
-    cell: str | None,
-    settings: list[str] | None,
-    values: list[Path] | None,
-    skills: list[str] | None,
-    mocks: list[str] | None,
-    speed: str | None,
-    answers: list[str] | None = None,
-    stop_after: str | None = None,
-    resume: Path | None = None,
-) -> Task:
-    from tactree.runs.backends import blindness
-    from tactree.runs.task import load
-
-    texts, scripts = options.parse_settings(settings), options.parse_mocks(mocks)
-    share = options.parse_speed(speed)
-    task = load(
-        tree,
-        cell=cell,
-        settings=texts,
-        values=values,
-        skills=skills or (),
-        mocks=scripts,
-        speed=share,
-        answers=answers or (),
-        stop_after=options.parse_stop_after(stop_after),
-        resume=resume,
-    )
-    if cause := blindness(task.cell):
-        say(f"Going without the cameras: {cause}", colour="yellow", error=True)
-    if task.resumption:
-        _say_progress(task.tree, resume, ended=task.resumption.progress.ended)
-    return task
-
-
-def _say_progress(tree: Tree, earlier: Path | None, *, ended: bool) -> None:
-    from tactree.runs.resuming import progress_inputs
-
-    shown = (f"{it} {tree.declared[it].kind.show(tree.inputs[it])}" for it in progress_inputs(tree))
-    say(f"Going on from {earlier}, with {', '.join(shown)}", error=True)
-    if not ended:
-        cause = "That run was cut off, and its last change may be missing"
-        say(f"{cause}; compare this with the cell", colour="yellow", error=True)
-
-
-def conclude(
-    task: Task, result: Result, saved: Path | None, *, video: Path | None, json: bool
-) -> Exit:
-    if json:
-        print_json(task.report(result, saved))
-    else:
-        _explain(result)
-        if result.returned is not None:
-            say(f"  returned: {_spelt(result.returned, task.tree.root.result)}")
-        kept = f"Saved in {saved}"
-        if video and saved:
-            from tactree.runs.film import noted_film
-
-            kept += f", and the film as {video}" if noted_film(saved) else ""
-        stand_in = "a simulator of " if task.cell.backend == "rehearsal" else ""
-        where = f"on {stand_in}the cell {task.cell.name}"
-        say(f"Ran {where}. {kept}" if saved else f"Nothing ran {where}")
-    return _exit_status(result)
-
-
 def carry_out(
     task: Task, seed: int, time_limit: float | None, observers: list[Observer], folder: Path
 ) -> tuple[Result, Path | None]:
@@ -218,57 +147,3 @@ def terminal(*, display: bool, step: bool, breaks: list[str]) -> list[Observer]:
     lines = Lines() if display else None  # The live tree would draw over the prompt.
     stepper = Stepper(TerminalPrompt(lines), stepping=step, breaks=breaks)
     return [stepper, TerminalOperator(lines, stepper.is_paused), *filter(None, [lines])]
-
-
-def _explain(result: Result) -> None:
-    for line in (result.traceback or "").splitlines():
-        say(line, error=True)
-    say()
-    bound = "at least " if result.peak_force_understated else ""
-    peak = f"peak force {bound}{result.peak_force:.1f} N"
-    figures = f"{result.seconds:.2f} s, {peak}, seed {result.seed}"
-    if result.succeeded:
-        judged = "; the goal is met" if result.goal_met else ""
-        say(f"Success{judged} ({figures})", colour="green")
-    elif result.false_success:
-        say(f"The tree reports success, but the goal is not met ({figures})", colour="red")
-    else:
-        outcome = "Aborted" if result.status == "aborted" else "Failure"
-        say(f"{outcome}: {result.reason} ({figures})", colour="red")
-        account = (result.place, result.node, result.message)
-        say("  " + ": ".join(str(part) for part in account if part))
-        _recall(result)
-    if result.peak_force_understated:
-        say(f"  {UNDERSTATED}", colour="yellow")
-    for sentence in result.unmet:
-        say(f"  judge: {sentence}")
-    for fault, place, time in result.faults:
-        when = " never fired" if time is None else f", at {time:.2f} s"
-        say(f"  fault: {fault}{when} ({place})")
-    say_mocked(result.mocks)
-
-
-def _spelt(value: object, kind: Kind) -> str:
-    """A single value with its unit, and anything larger as `--json` has it."""
-    if not isinstance(value, list | dict):
-        return kind.show(value)
-    text = dumps(value, ensure_ascii=False)
-    return text if len(text) <= RETURNED_SHOWN else f"{text[:RETURNED_SHOWN]}… (all is in --json)"
-
-
-def _recall(result: Result) -> None:
-    """The last failure is often only the echo of one that a fallback or a retry passed over."""
-    failures = result.earlier_failures
-    times = Counter((one.place, one.node, one.reason) for one in failures)
-    messages = {(one.place, one.node, one.reason): one.message for one in failures}
-    if len(times) > EARLIER_SHOWN:
-        say(f"  earlier: {len(times) - EARLIER_SHOWN:,} more, which the report shows")
-    for key, number in list(times.items())[-EARLIER_SHOWN:]:
-        account = ": ".join(str(part) for part in (*key, messages[key]) if part)
-        say(f"  earlier: {account}" + (f" ({number:,} times)" if number > 1 else ""))
-
-
-def _exit_status(result: Result) -> Exit:
-    if result.status == "aborted":
-        return Exit.INTERRUPTED if result.reason == "interrupted" else Exit.ABORTED
-    return Exit.SUCCESS if result.succeeded else Exit.FAILURE

@@ -95,7 +95,7 @@ def command(
     json: options.Json = False,
 ) -> Exit:
     """Search in simulation for better values of the inputs that have a min and a max."""
-    from tactree.cli.run import load_task
+    from tactree.cli.task_choice import load_task
     from tactree.core.files import claim, write_whole
     from tactree.learning.tuning.tuner import Recipe, Tuner
     from tactree.runs.interrupts import unwinding_on_sigterm

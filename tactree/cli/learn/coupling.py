@@ -45,7 +45,7 @@ def command(
     from dataclasses import replace
 
     from tactree.cli.confirmation import confirm_motion
-    from tactree.cli.run import load_task
+    from tactree.cli.task_choice import load_task
     from tactree.cli.turns import choose_reset
     from tactree.core.errors import Abort, InputError
     from tactree.core.files import claim

@@ -20,9 +20,9 @@ from tactree.runs.footage import Footage
 from tactree.runs.hardware import is_hardware, require_consent, slowed
 from tactree.runs.mocks import Mock, Script, read_mocks, refuse_real_motion
 from tactree.runs.record.model import Origin
-from tactree.runs.record.origin import capture
+from tactree.runs.record.origin import capture, inputs_of
 from tactree.runs.record.parts import Rotation
-from tactree.runs.result import Result, jsonable
+from tactree.runs.result import Result
 from tactree.runs.resuming import ProgressFile, Resumption
 from tactree.runs.run import Observer, Run
 from tactree.runs.scripted_operator import with_script
@@ -161,8 +161,7 @@ class Task:
 
     def to_json(self) -> dict[str, Any]:
         """What was run: the tree, the cell and their inputs, as `--set` names them."""
-        cell_inputs = {f"cell.{name}": value for name, value in self.cell.inputs.items()}
-        inputs = jsonable({**self.tree.inputs, **cell_inputs})
+        inputs = inputs_of(self.tree)
         mocks = {name: mock.text for name, mock in self.mocks.items()}
         names = {"tree": self.name, "cell": self.cell.name, "backend": self.cell.backend}
         return {**names, "speed": self.cell.rig.limits.pace, "inputs": inputs, "mocks": mocks}

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import yaml
 
@@ -12,6 +13,7 @@ from tactree.cells.files import find_cell, read_layers
 from tactree.core.document import Items, Node, Scalar, as_list, as_table, as_text, read_yaml
 from tactree.core.problems import Problems
 from tactree.runs.record.model import Origin
+from tactree.runs.result import jsonable
 from tactree.skills.registry import Source
 from tactree.trees.plan import Tree
 from tactree.trees.sources import find_tree
@@ -84,3 +86,9 @@ def _as_yaml(root: Node) -> str:
     stream = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *events(root)]
     stream += [yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
     return str(yaml.emit(stream, allow_unicode=True, width=math.inf))
+
+
+def inputs_of(tree: Tree) -> dict[str, Any]:
+    """The value of each input of the tree and of its cell, by the name that `--set` gives it."""
+    of_cell = {f"cell.{name}": value for name, value in tree.cell.inputs.items()}
+    return dict(jsonable({**tree.inputs, **of_cell}))

@@ -12,7 +12,7 @@ from tactree.core.errors import Place
 from tactree.core.problems import Problems, mistake
 from tactree.runs.hardware import slowed
 from tactree.runs.record.model import Origin, Record
-from tactree.runs.record.writing import inputs_of
+from tactree.runs.record.origin import inputs_of
 from tactree.runs.rehearsal import on_simulator
 from tactree.runs.resuming import with_progress
 from tactree.skills.registry import Source, load_skills

@@ -21,7 +21,7 @@ from tactree.runs.record.devices import KINDS, kind_of
 from tactree.runs.record.file import Frame, Note
 from tactree.runs.record.mocks import pack_mocks
 from tactree.runs.record.model import FILE_NAME, Origin
-from tactree.runs.record.origin import capture
+from tactree.runs.record.origin import capture, inputs_of
 from tactree.runs.record.outline import Outline
 from tactree.runs.record.parts import Rotation
 from tactree.runs.record.rotating import RotatingFile
@@ -29,7 +29,6 @@ from tactree.runs.result import jsonable
 from tactree.runs.run import Observer, Run
 from tactree.trees.instance import Event
 from tactree.trees.nodes.base import Node
-from tactree.trees.plan import Tree
 
 FLUSH_PERIOD = 0.25
 """s on the wall clock. About this much is lost if the process is killed."""
@@ -195,9 +194,3 @@ class Recorder(Observer):
 def _versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in _LIBRARIES}
     return {**libraries, "python": platform.python_version()}
-
-
-def inputs_of(tree: Tree) -> dict[str, Any]:
-    """The value of each input of the tree and of its cell, by the name that `--set` gives it."""
-    of_cell = {f"cell.{name}": value for name, value in tree.cell.inputs.items()}
-    return dict(jsonable({**tree.inputs, **of_cell}))

@@ -1,5 +1,6 @@
 """Writing files whole or not at all, and never over a user's own."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -73,3 +74,8 @@ def replace_content(path: Path, content: bytes | Iterable[bytes]) -> None:
 def unwritable(path: Path, error: OSError, option: str = "--out") -> InputError:
     cure = f"make room, or give {option} another place"
     return mistake(Place(str(path)), f"cannot write here ({error.strerror}); {cure}")
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """A film of a simulated run, at the speed of the robot's clock."""
 
-import hashlib
 import json
 import logging
 from contextlib import ExitStack, suppress
@@ -11,7 +10,7 @@ import mujoco
 import numpy as np
 
 from tactree.core.errors import InputError, Place
-from tactree.core.files import try_folder
+from tactree.core.files import digest_of, try_folder
 from tactree.core.problems import mistake, printable
 from tactree.core.quantities import Array
 from tactree.hal.sim.rendering import Image, NoOpenGL, Renderer
@@ -47,14 +46,9 @@ def noted_film(folder: Path) -> Path | None:
     """The film that was made of a folder's run, if it is still there as it was."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         note = json.loads((folder / NOTE_FILE).read_bytes())
-        if (path := Path(note["path"])).is_file() and _digest(path) == note["sha256"]:
+        if (path := Path(note["path"])).is_file() and digest_of(path) == note["sha256"]:
             return path
     return None
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _caption(run: Run, activity: str) -> str:
@@ -117,7 +111,7 @@ class Film(Observer):
                 note = {
                     "format": 1,
                     "path": str(self._path.absolute()),
-                    "sha256": _digest(self._path),
+                    "sha256": digest_of(self._path),
                 }
                 write_json(self._folder / NOTE_FILE, note)
 

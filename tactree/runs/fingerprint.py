@@ -3,17 +3,14 @@
 import hashlib
 import json
 from collections.abc import Container, Iterator, Mapping
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from tactree.runs.ingredients import MODELS, files_of
-from tactree.runs.references import PACKAGE
+from tactree.core.files import digest_of
+from tactree.runs.ingredients import files_of
 from tactree.runs.result import jsonable
 from tactree.runs.task import Task
-
-_LIBRARIES = ("mujoco", "numba", "numpy", "scipy", "onnxruntime")
+from tactree.runs.versions import versions
 
 
 class Fingerprint:
@@ -21,7 +18,7 @@ class Fingerprint:
 
     def __init__(self, task: Task, time_limit: float | None) -> None:
         files, origin, cell = files_of(task), task.origin, task.cell
-        self._digests = {path: _of_file(path) for paths in files.values() for path in paths}
+        self._digests = {path: digest_of(path) for paths in files.values() for path in paths}
         self._stamps = {path: _stamp(path) for path in self._digests}
         self._loaded = [*map(Path, origin.sources if origin else ())]
         self._data = [path for path in files["data"] if path not in [*files["cell"], *self._loaded]]
@@ -37,7 +34,7 @@ class Fingerprint:
                 "--answer": list(cell.operator.answers),
                 "--stop-after": jsonable(cell.operator.stop),
             },
-            "versions": _versions(),
+            "versions": versions(),
         }
         layers = origin.cell_files if origin else ()
         assets = [self._digests[path] for path in files["cell"] if str(path) not in layers]
@@ -45,7 +42,7 @@ class Fingerprint:
         self.digests = {
             "tree": _of([origin.sources[name] for name in origin.tree_files] if origin else None),
             "cell": _of([described, cell.inputs, assets]),
-            "program": _of(_versions()),
+            "program": _of(versions()),
         }
         """Of the contents as they were loaded, wherever the files lie."""
 
@@ -70,7 +67,7 @@ class Fingerprint:
         free = {*self._data, *(() if reloading else self._loaded)}
         for path, before in self._stamps.items():
             if path not in free and (stamp := _stamp(path)) != before:
-                if stamp is None or _of_file(path) != self._digests[path]:
+                if stamp is None or digest_of(path) != self._digests[path]:
                     return path
                 self._stamps[path] = stamp
         return None
@@ -88,17 +85,5 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return status.st_size, status.st_ctime_ns
 
 
-def _of_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _of(value: object) -> str:
     return hashlib.sha256(json.dumps(jsonable(value)).encode()).hexdigest()
-
-
-@cache
-def _versions() -> dict[str, str]:
-    """tactree's is a digest, since a checkout changes while its version number stays."""
-    own = [_of_file(path) for path in sorted(PACKAGE.rglob("*")) if path.suffix in (".py", *MODELS)]
-    return {"tactree": _of(own), **{name: metadata.version(name) for name in _LIBRARIES}}

@@ -9,12 +9,11 @@ from typing import Literal, TypeAlias
 
 from tactree.core.document import Node
 from tactree.hal.sim.objects import Imported
-from tactree.runs.references import PACKAGE, assets_of, code_of, files_named_in
+from tactree.runs.references import MODELS, PACKAGE, assets_of, code_of, files_named_in
 from tactree.runs.task import Task
 from tactree.skills.model import Skill
 
 Part: TypeAlias = Literal["tree", "cell", "skills", "models", "data"]
-MODELS = (".onnx", ".npz")
 
 
 def files_of(task: Task) -> dict[Part, list[Path]]:

@@ -14,6 +14,7 @@ from itertools import groupby
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
+MODELS = (".onnx", ".npz")
 _LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 _INSTALLED = (PACKAGE, *(Path(folder).resolve() for folder in _LIBRARIES))
 

@@ -15,8 +15,9 @@ from tactree.core.errors import Place
 from tactree.core.problems import mistake
 from tactree.hal.worker import ONE_THREAD
 from tactree.runs.references import PACKAGE
+from tactree.runs.versions import versions
 from tactree.runs.workers.connection import connected, refusal
-from tactree.runs.workers.mirror import Stray, copy_of, manifest, versions
+from tactree.runs.workers.mirror import Stray, copy_of, manifest
 from tactree.runs.workers.parcels import Needs, Parcel
 
 _ROLL_CALL = 5.0
@@ -42,7 +43,7 @@ class Actors:
             import ray
 
             self._ray: Any = ray
-            self._address, self._versions = address, versions()
+            self._versions = versions()
             self.size = min(jobs or self._cpus(), self._cpus())
             self._connection = connection.pop_all()
         self._class = self._ray.remote(
@@ -79,7 +80,7 @@ class Actors:
         try:
             answer = actor.answer.result()
         except errors.RayTaskError as error:
-            raise refusal(self._address, f"a node failed ({error.cause!r}); repair it") from None
+            raise refusal(f"a node failed ({error.cause!r}); repair it") from None
         except errors.RayError:  # The process, its node, or the answer on its way here.
             self.dismiss(actor)
             return None
@@ -102,7 +103,7 @@ class Actors:
 
     def _cpus(self) -> int:
         if not (cpus := int(self._ray.cluster_resources().get("CPU", 0))):
-            raise refusal(self._address, "this cluster has no CPUs; add a node with ray start")
+            raise refusal("this cluster has no CPUs; add a node with ray start")
         return cpus
 
     def _admit(self, node: str, theirs: dict[str, str] | str) -> str:
@@ -116,7 +117,7 @@ class Actors:
             cause = f"the node {node} has {there}, but this machine has {here}"
         else:
             return node
-        raise refusal(self._address, f"{cause}; install the same on every node")
+        raise refusal(f"{cause}; install the same on every node")
 
     def _refuse_strays(self, strays: set[Stray], node: str) -> None:
         for path, written in sorted(strays):
@@ -138,7 +139,8 @@ def _actor_class() -> type:
             from socket import gethostname
 
             try:
-                from tactree.runs.workers.mirror import versions
+                import tactree.runs.workers.mirror  # noqa: F401  # What `answer` will need.
+                from tactree.runs.versions import versions
 
                 return gethostname(), versions()
             except ImportError as error:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from tactree.core import extras
 from tactree.core.errors import InputError, Place
-from tactree.core.problems import mistake
+from tactree.core.problems import mistake, quoted
 
 _PATIENCE = 5
 """s. Left to itself, Ray would try for minutes."""
@@ -27,15 +27,15 @@ _SETTINGS = {
 }
 
 
-def refusal(address: str, message: str) -> InputError:
-    return mistake(Place(f"--cluster {address}"), message)
+def refusal(message: str) -> InputError:
+    return mistake(Place("--cluster"), message)
 
 
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """A program that has called `ray.init` itself keeps its connection."""
     if lack := extras.lack("cluster", "a cluster", "ray"):
-        raise refusal(address, lack)
+        raise refusal(lack)
     if address != "auto":
         _knock(address)
     with _environment():
@@ -44,7 +44,7 @@ def connected(address: str) -> Iterator[None]:
         if is_ours := not ray.is_initialized():
             _join(address)
         elif address not in ("auto", present := ray.get_runtime_context().gcs_address):
-            raise refusal(address, f'this program is on the cluster {present} already; give "auto"')
+            raise refusal(f'this program is on the cluster {present} already; give "auto"')
     try:
         yield
     finally:
@@ -59,12 +59,13 @@ def _knock(address: str) -> None:
     except ValueError:
         host = port = None
     if not (host and port and parts.netloc == address):
-        raise refusal(address, 'write the head node\'s HOST:PORT, as in 10.0.0.5:6379, or "auto"')
+        cure = 'write the head node\'s HOST:PORT, as in 10.0.0.5:6379, or "auto"'
+        raise refusal(f"{cure}; got {quoted(address)}")
     try:
         socket.create_connection((host, port), _PATIENCE).close()
     except (OSError, UnicodeError) as error:
-        cause = f"nothing answers there ({getattr(error, 'strerror', None) or error})"
-        raise refusal(address, f"{cause}; {_PRINTED}") from None
+        cause = f"nothing answers at {address} ({getattr(error, 'strerror', None) or error})"
+        raise refusal(f"{cause}; {_PRINTED}") from None
 
 
 def _join(address: str) -> None:
@@ -78,10 +79,10 @@ def _join(address: str) -> None:
         cause = " ".join(str(error.__cause__ or error).split())
         if cause.startswith("No node info found"):
             cure = f"join it with: ray start --address={address} --num-cpus=0"
-            raise refusal(address, f"this machine is no node of the cluster; {cure}") from None
+            raise refusal(f"this machine is no node of the cluster; {cure}") from None
         if cause.startswith("Failed to connect to GCS"):
-            raise refusal(address, f"no Ray head node answers there; {_PRINTED}") from None
-        raise refusal(address, f"Ray cannot join a cluster there: {cause}") from None
+            raise refusal(f"no Ray head node answers at {address}; {_PRINTED}") from None
+        raise refusal(f"Ray cannot join a cluster at {address}: {cause}") from None
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray's would exit without a summary.

@@ -1,13 +1,11 @@
 """The user's files on a node that has none of them: what is sent, and where a worker keeps it."""
 
-import hashlib
 import os
 import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from importlib import metadata
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +17,6 @@ from tactree.runs.workers.desk import Desk
 from tactree.runs.workers.parcels import Needs, Parcel
 
 MAX_BYTES, MAX_FILES = 256 * 2**20, 10_000
-_NUMERICAL = ("mujoco", "numpy", "numba", "scipy", "onnxruntime")
 
 
 class Copy(NamedTuple):
@@ -33,14 +30,6 @@ class Stray(NamedTuple):
 
     path: str
     written: bool
-
-
-def versions() -> dict[str, str]:
-    """Of all that a trial's result depends on. Two checkouts may both call themselves 0.1.0."""
-    found = {name: metadata.version(name) for name in ("tactree", *_NUMERICAL)}
-    files = sorted(file for kind in ("py", "onnx", "npz") for file in PACKAGE.rglob(f"*.{kind}"))
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
-    return found | {"tactree": f"{found['tactree']} (files {digest[:8]})"}
 
 
 def manifest(needs: Needs) -> dict[Path, bool]:

@@ -16,7 +16,8 @@ from tactree.cli import main
 from tactree.core.errors import InputError
 from tactree.learning.slip.collecting import collect
 from tactree.runs.references import PACKAGE
-from tactree.runs.workers import cluster, mirror
+from tactree.runs.versions import versions
+from tactree.runs.workers import cluster
 from tests.ray_nodes import ENVIRONMENT, two_nodes
 
 SKILLS = """
@@ -130,7 +131,7 @@ def test_recordings_collected_on_a_cluster_are_those_collected_here(address):
 
 
 def test_a_node_with_another_version_is_refused(address, monkeypatch):
-    monkeypatch.setattr(cluster, "versions", lambda: mirror.versions() | {"mujoco": "3.1"})
+    monkeypatch.setattr(cluster, "versions", lambda: versions() | {"mujoco": "3.1"})
     with pytest.raises(InputError, match=r"has mujoco 4\S+, but this machine has mujoco 3.1; ins"):
         load("peek").evaluate(1, cluster=address)
 
@@ -174,7 +175,7 @@ def test_each_command_tells_of_an_address_where_nothing_answers(command, capfd, 
         deaf.bind(("127.0.0.1", 0))
         words = command.replace("OUT", str(tmp_path / "out")).split()
         said = refusal(capfd, *words, "--cluster", f"127.0.0.1:{deaf.getsockname()[1]}")
-    assert "nothing answers there" in said
+    assert "nothing answers at 127.0.0.1:" in said
 
 
 @pytest.mark.parametrize("address", ["", "local", "ray://127.0.0.1:1", "127.0.0.1:port"])

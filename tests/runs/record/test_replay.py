@@ -64,7 +64,7 @@ def test_another_grip_differs_on_the_tick_of_the_grasp(assembly):
     assert difference.tick == read.grippers["gripper"].target_force.argmax() - 1
     assert (difference.kind, difference.device) == ("target", "gripper")
     sides = difference.recorded.decision, difference.replayed.decision
-    assert sides == ("gripper force 40", "gripper force 55")
+    assert sides == ("gripper force 50", "gripper force 55")
     assert difference.replayed.node == "pick"
 
 

@@ -24,7 +24,7 @@ def rehearsal():
 
 
 def libraries():
-    for name in "torch._dynamo", "stable_baselines3", "onnxscript", "sklearn.ensemble":
+    for name in "torch._dynamo", "stable_baselines3", "onnxscript", "sklearn.ensemble", "ray":
         import_module(name)
 
 

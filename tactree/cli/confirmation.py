@@ -13,7 +13,7 @@ from tactree.runs.bindings import require_bindings
 from tactree.runs.hardware import is_hardware, require_taught, unconfirmed, unused_hosts
 
 STDIN = 0
-_LONGEST_LINE = 4096
+LONGEST_LINE = 4096
 """Bytes. A terminal holds no more, and hands over one line at each read."""
 
 
@@ -59,7 +59,7 @@ def ask(question: str) -> str | None:
     """Wait for a line, and give it in lower case. None if the input ends first."""
     forget_keys()
     say(question, colour="cyan", error=True)
-    line = os.read(STDIN, _LONGEST_LINE)
+    line = os.read(STDIN, LONGEST_LINE)
     return line.decode(errors="replace").strip().lower() if line else None
 
 

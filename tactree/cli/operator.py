@@ -5,7 +5,7 @@ import select
 import time
 from collections.abc import Callable
 
-from tactree.cli.confirmation import STDIN, forget_keys
+from tactree.cli.confirmation import LONGEST_LINE, STDIN, forget_keys
 from tactree.cli.display import Lines
 from tactree.cli.output import say
 from tactree.hal.device import TICK
@@ -17,7 +17,6 @@ _GLANCE = 0.05
 """s on the wall clock between two looks for the stop key."""
 _AFTERMATH = 2.0
 """s between a question's withdrawal and the next, which a late answer must not be taken for."""
-_LONGEST_LINE = 4096
 
 
 class TerminalOperator(Observer):
@@ -118,7 +117,7 @@ class TerminalOperator(Observer):
         if not select.select([STDIN], [], [], patience)[0]:
             return None
         try:
-            typed = os.read(STDIN, _LONGEST_LINE)
+            typed = os.read(STDIN, LONGEST_LINE)
         except OSError:  # The terminal has been closed.
             typed = b""
         self._input_ended = not typed and self._shown is not None

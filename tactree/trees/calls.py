@@ -16,9 +16,9 @@ from tactree.hal.arm import Arm
 from tactree.hal.device import Device
 from tactree.hal.gripper import Gripper
 from tactree.skills.model import UNAVAILABLE, Skill
+from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.flow import UNDECLARED, Claim, Flow, in_order
-from tactree.trees.grammar import RESERVED
 from tactree.trees.variables import Variables, as_value
 
 

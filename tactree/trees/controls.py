@@ -15,11 +15,12 @@ from tactree.core.expressions import read_template
 from tactree.core.problems import mistake, quoted
 from tactree.core.terms import Term
 from tactree.core.values import read_term
+from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Step, check_one_of
 from tactree.trees.checks import Parts, flow_of
 from tactree.trees.flow import UNKNOWN, UNREADABLE, Flow, in_order
-from tactree.trees.grammar import CHOICE_KEYS, RESERVED, Form, Part, Slot
+from tactree.trees.grammar import CHOICE_KEYS, Form, Part, Slot
 from tactree.trees.variables import as_value, written_in
 
 if TYPE_CHECKING:

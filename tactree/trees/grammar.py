@@ -10,8 +10,6 @@ from tactree.core.kinds import Kind
 from tactree.core.quantities import Duration, NonNegative, Positive, Range
 from tactree.trees import plan
 
-RESERVED = ("name", "as")
-"""Keys that every node takes."""
 ROUTINE_KEYS = ("description", "inputs", "do", "finally", "returns")
 FILE_KEYS = (*ROUTINE_KEYS, "cell", "time_limit", "include", "subtrees")
 CHOICE_KEYS = ("when", "do")

@@ -14,12 +14,13 @@ from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.terms import Constant
 from tactree.core.values import read_term, widened
 from tactree.skills.model import Skill
+from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Callee
 from tactree.trees.checks import with_cleanup
 from tactree.trees.extent import MAX_INPUTS, Extent, TooLarge
 from tactree.trees.flow import UNREADABLE, in_order
-from tactree.trees.grammar import FORMS, RESERVED, ROUTINE_KEYS
+from tactree.trees.grammar import FORMS, ROUTINE_KEYS
 from tactree.trees.sources import Sources
 from tactree.trees.steps import Steps
 from tactree.trees.variables import Usage, Variables, as_value, written_in

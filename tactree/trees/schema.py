@@ -20,7 +20,8 @@ from tactree.core.schema import (
     mapping_of,
 )
 from tactree.skills.model import Port, Skill
-from tactree.trees.grammar import FILE_KEYS, FORMS, RESERVED, ROUTINE_KEYS, Form, Part, Slot
+from tactree.skills.signature import RESERVED
+from tactree.trees.grammar import FILE_KEYS, FORMS, ROUTINE_KEYS, Form, Part, Slot
 
 _RESERVED = {
     "name": described(TEXT, "The node's label in events and reports."),

@@ -11,11 +11,12 @@ from tactree.core.kinds import Flag
 from tactree.core.problems import mistake, quoted
 from tactree.core.values import FLAGS, read_term
 from tactree.skills.asking import CONFIRMATION, ask
+from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Calls, Step
 from tactree.trees.controls import Control
 from tactree.trees.flow import UNDECLARED, UNREADABLE, Flow, in_order
-from tactree.trees.grammar import FORMS, RESERVED
+from tactree.trees.grammar import FORMS
 from tactree.trees.variables import Variables, as_value, written_in
 
 if TYPE_CHECKING:

@@ -16,14 +16,13 @@ from tactree.cli.evaluate import attend
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
 from tactree.cli.trial_progress import noting_stop, resume_command, resume_hint
-from tactree.core.errors import Abort
+from tactree.core.errors import Abort, Place
 
 if TYPE_CHECKING:
     from tactree.runs.contrast import Side
     from tactree.runs.runner import Runner
     from tactree.runs.task import Task
 
-_REPORT = "comparison.json"
 _EITHER = "A tree, or the folder of a finished evaluation."
 _SET, _VALUES = "As --set, for this side alone.", "As --values, for this side alone."
 
@@ -69,7 +68,7 @@ def command(
     """Tell on the same seeds whether tree B is really better than tree A."""
     from tactree.cli.contrast_summary import say_contrast
     from tactree.runs.comparing import Match
-    from tactree.runs.evaluation_files import JOURNAL_FILE
+    from tactree.runs.evaluation_files import COMPARISON_FILE, JOURNAL_FILE
     from tactree.runs.folder import write_json
     from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.runner import Runner
@@ -98,7 +97,9 @@ def command(
             hint = resume_hint(str(again))
             contrast = match.play(evaluate)
             report = {"format": 1, "complete": True, **contrast.to_json()}
-            saved = folder and write_json(folder / _REPORT, report | {"folder": str(folder)})
+            saved = folder and write_json(
+                folder / COMPARISON_FILE, report | {"folder": str(folder)}
+            )
 
     if stopped := ending.stopped:
         say(f"Stopped: {stopped.message}", colour="red", error=True)
@@ -125,11 +126,16 @@ def _own(
 
 
 def _side(choice: TaskChoice, own_inputs: object) -> Task | Side:
+    from tactree.core.problems import mistake
     from tactree.runs.comparing import read_side
     from tactree.runs.evaluation_files import JOURNAL_FILE, SUMMARY_FILE
+    from tactree.trees.sources import shipped_trees
 
     folder = Path(choice.tree)
     if not any(os.path.exists(folder / name) for name in (SUMMARY_FILE, JOURNAL_FILE)):
+        if os.path.isdir(folder) and choice.tree not in shipped_trees():
+            cure = "give a tree, or a folder that tactree eval saved in"
+            raise mistake(Place(choice.tree), f"this folder holds no evaluation; {cure}")
         return choice.load()
     if own_inputs:
         raise typer.BadParameter(f"{folder} has been run already, so its inputs cannot be set")

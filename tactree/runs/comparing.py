@@ -65,10 +65,15 @@ class Match:
         self.seeds = range(first, first + (usual if n is None else n))
         covered = all(it.start <= first and self.seeds.stop <= it.stop for it in known)
         if len(self.seeds) < 2 or not covered:
-            spans = " and ".join(f"{it.start} to {it.stop - 1}" for it in known)
             cause = "this needs the same seeds on both sides, two at least"
-            cure = f"there are trials of the seeds {spans}" if known else "raise -n"
-            raise mistake(Place("--seed" if known else "-n"), f"{cause}; {cure}")
+            if shared is None:
+                raise mistake(Place("-n"), f"{cause}; raise -n")
+            spans = " and ".join(f"{it.start} to {it.stop - 1}" for it in known)
+            cure = "leave out -n and --seed"
+            if len(shared) < 2:
+                cure = "evaluate again, with one --seed and a larger -n"
+            place = Place("-n" if n is not None and first in shared else "--seed")
+            raise mistake(place, f"{cause}, and there are trials of the seeds {spans}; {cure}")
 
     def play(self, evaluate: Callable[[str, Task, range], Side]) -> Contrast:
         """`evaluate` is given `a` or `b`, and a task whose trials are still to be run."""

@@ -12,6 +12,7 @@ from tactree.core.problems import mistake
 
 FORMAT = 1
 SUMMARY_FILE, TRIALS_FILE, JOURNAL_FILE = "evaluation.json", "trials.jsonl", "journal.jsonl"
+COMPARISON_FILE = "comparison.json"
 _NEEDED = (
     *("trials", "successes", "false_successes", "judged", "rate", "interval", "failures"),
     *("tree", "cell", "backend", "inputs", "settings", "mocks", "digests"),

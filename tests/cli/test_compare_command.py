@@ -40,6 +40,13 @@ def test_the_printed_commands_repeat_a_seed_on_each_side(tactree):
     assert [tactree("", *command).status for command in commands] == [0, 1]
 
 
+def test_a_report_of_a_comparison_points_to_its_sides(tactree):
+    tactree("compare t.yaml t.yaml -n 2 -j 1 --out c")
+    refused = tactree("report c")
+    assert (refused.status, str(Path("c/a")) in refused.err) == (2, True), refused.err
+    assert tactree("report c/a").status == 0
+
+
 def test_a_tree_is_no_better_than_itself(tactree):
     out = tactree(COMPARE).out
     assert "No difference shown in success.\nIt takes about" in out
@@ -79,8 +86,10 @@ def test_what_cannot_be_compared_is_refused(tactree, write):
     refusals = {
         "t.yaml u.yaml": "name one cell",
         "u.yaml u.yaml --cell lab.yaml": "is a real robot",
-        "e f": "seeds 0 to 1 and 2 to 3",
-        "e t.yaml -n 3": "seeds 0 to 1",
+        "e f": "seeds 0 to 1 and 2 to 3; evaluate again",
+        "e t.yaml -n 3": "seeds 0 to 1; leave out -n",
+        "e e -n 3": "-n:1:1: this needs the same seeds",
+        "e .": "this folder holds no evaluation",
         "e e --set-b t=1s": "has been run already",
         "e e --set t=1s": "leave out",
         "g g": "unfinished",

@@ -87,6 +87,7 @@ def test_it_resumes_to_the_same_end_without_repeating_a_trial(tactree, write):
     [
         ("--only dwel", 'did you mean "dwell"'),
         ("--across needed=1s,2mm", "needs a duration"),
+        ("--only needed --across needed=1s,2s", "is given by --across"),
         ("--across needed=", "--across"),
         ("--out s.py", "exists already"),
         ("--time -1", "a number from 0"),

@@ -57,6 +57,9 @@ class Space:
             cure = 'give one both, as in "speed: {default: 0.1 m/s, min: 0.05 m/s, max: 0.3 m/s}"'
             raise mistake(tree.root.place, f"no input is a number with a min and a max; {cure}")
         for name in only:
+            if name in fixed:
+                cause = f"{quoted(name)} is given by --across, and so cannot be tuned"
+                raise mistake(Place("--only"), f"{cause}; leave it out of one of them")
             if name not in knobs:
                 cause = f"{quoted(name)} is no input with a min and a max"
                 raise mistake(Place("--only"), f"{cause}; {suggest(name, knobs)}")

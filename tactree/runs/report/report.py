@@ -7,7 +7,7 @@ from typing import Any, Literal
 from tactree.core.errors import Place
 from tactree.core.files import replace_content, unwritable
 from tactree.core.problems import mistake
-from tactree.runs.evaluation_files import JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
+from tactree.runs.evaluation_files import COMPARISON_FILE, JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import MEGABYTE, newest_parts
 from tactree.runs.record.reading import read_onward, read_stretches
@@ -39,6 +39,9 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         found = evaluated or parts[0].exists()
     except OSError as error:
         raise mistake(Place(str(source)), f"cannot read this ({error.strerror})") from None
+    if not found and (source / COMPARISON_FILE).exists():
+        cure = f"give one of its evaluations, such as {source / 'a'} or {source / 'b'}"
+        raise mistake(Place(str(source)), f"a comparison has no page of its own; {cure}")
     if not found:
         cure = 'give the folder that tactree run or tactree eval names after "Saved in"'
         raise mistake(Place(str(source)), f"there is no run or evaluation here; {cure}")

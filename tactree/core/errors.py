@@ -11,13 +11,15 @@ PROTECTIVE_STOP = "protective_stop"
 
 @dataclass(frozen=True, order=True)
 class Place:
-    """A spot in a user's file. Lines and columns count from one."""
+    """A spot in a user's file, or an option of the command. Lines and columns count from one."""
 
     file: str
     line: int = 1
     column: int = 1
 
     def __str__(self) -> str:
+        if self.file.startswith("--"):
+            return self.file
         return f"{self.file}:{self.line}:{self.column}"
 
 

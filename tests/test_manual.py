@@ -101,12 +101,22 @@ def test_the_printed_inputs_have_their_types():
 
 
 def test_the_commands_in_the_readme_work():
-    Path("my_tree.yaml").write_text(TREES[0], encoding="utf-8")
-    commands = re.findall(r"^tactree (.*)", "".join(blocks("README.md", "console")), re.M)
-    assert commands
-    for command in commands:
-        brief = re.sub(r"-n \d+", "-n 2 --jobs 1", command)
-        assert main(shlex.split(brief, comments=True)) == 0, command
+    bounded = "inputs: {dwell: {default: 0.5 s, min: 0.1 s, max: 1 s}}\ndo: [wait: {for: $dwell}]"
+    for name in "task.yaml", "old.yaml", "new.yaml":
+        Path(name).write_text(f"cell: peg_in_hole\n{bounded}", encoding="utf-8")
+    brief = {
+        "run": "--out RUN",
+        "report": "--no-film",
+        "eval": "-n 2 --jobs 1 --cell fake",
+        "compare": "-n 2 --jobs 1",
+        "tune": "-n 100 --check 20 --jobs 1 --cell fake",
+    }
+    section = (ROOT / "README.md").read_text("utf-8").split("## In simulation")[1].split("##")[0]
+    commands = re.findall(r"^\| `tactree (\w+) (.*?)`", section, re.M)
+    assert brief.keys() < dict(commands).keys()
+    for command, rest in commands:
+        status = main(shlex.split(f"{command} {rest} {brief.get(command, '')}"))
+        assert status == (1 if command == "run" else 0), command  # Waiting inserts no peg.
 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

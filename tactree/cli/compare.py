@@ -102,7 +102,7 @@ def command(
             )
 
     if stopped := ending.stopped:
-        say(f"Stopped: {stopped.message}", colour="red", error=True)
+        say(f"Unfinished: {stopped.message}", colour="red", error=True)
         say(f"Resume with: {again}", colour="yellow", error=True)
         why = {"reason": stopped.reason, "message": stopped.message}
         report = {"complete": False, "stopped": why, "resume_command": again}

@@ -125,7 +125,7 @@ def command(
                 write_whole(out, verdict.values_file(task, recipe.across).encode())
             unfinished.unlink(missing_ok=True)
     if stopped := ending.stopped:
-        say(f"Stopped: {stopped.message}", colour="red", error=True)
+        say(f"Unfinished: {stopped.message}", colour="red", error=True)
         say("Repeat the command to resume", error=True)
         if json:
             status = "interrupted" if ending.status is Exit.INTERRUPTED else "aborted"

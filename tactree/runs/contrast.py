@@ -86,8 +86,11 @@ class Contrast:
 
     @cached_property
     def peak_force(self) -> Measure | None:
-        """Failed trials count too."""
-        return self._mean(lambda it: it.peak_force)
+        """Failed trials count too. But a side that fails more may just give up untouched."""
+        force = self._mean(lambda it: it.peak_force)
+        if force and self.success.better not in (None, force.better):
+            return force._replace(better=None)
+        return force
 
     @property
     def better(self) -> Name | None:

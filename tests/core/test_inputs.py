@@ -36,7 +36,7 @@ def test_an_input_has_its_default_until_it_is_set(declaration, default, setting,
 @pytest.mark.parametrize(
     ("declaration", "settings", "words"),
     [
-        ("40 N", {"x": "40"}, "--set x:1:1: x needs a force with a unit"),
+        ("40 N", {"x": "40"}, "--set x: x needs a force with a unit"),
         ("40 N", {"x": "1,5 N"}, 'write "1.5 N"'),
         ("40 N", {"x": ""}, "got nothing"),
         ("40 N", {"xx": "1 N"}, 'no input "xx"; did you mean "x"?'),

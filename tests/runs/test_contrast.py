@@ -41,3 +41,9 @@ def test_more_successes_do_not_outweigh_more_false_ones():
 def test_a_trial_whose_physics_diverged_is_left_out_of_the_force():
     force = Contrast(side([1] * 3), side([1] * 3, force=[np.nan, 3.0, 3.0])).peak_force
     assert (force.pairs, force.change, force.better) == (2, pytest.approx(2), "A")
+
+
+def test_giving_up_before_any_contact_is_not_being_gentle():
+    contrast = Contrast(side([1] * 20, force=10.0), side([1, 0] * 10, force=[10.0, 0.0] * 10))
+    assert contrast.peak_force.change == -5
+    assert contrast.verdict == "A is better: it succeeds more often."

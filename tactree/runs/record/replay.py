@@ -83,7 +83,11 @@ def replay(
         cause = f"this is part {record.part}, and a replay begins where the run began"
         cure = "give a folder that still has the parts before it"
         raise mistake(Place(str(record.path)), f"{cause}; {cure}")
-    return _Replayer(record, later, reload_tree(record, tree, settings or {}, skills)).run()
+    outcome = _Replayer(record, later, reload_tree(record, tree, settings or {}, skills)).run()
+    if outcome.same and not (outcome.ticks or outcome.complete):
+        cause = "this record breaks off before its first tick, so there is nothing to compare"
+        raise mistake(Place(str(record.path)), f"{cause}; copy it again, or repeat the run")
+    return outcome
 
 
 class _Replayer:

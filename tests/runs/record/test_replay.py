@@ -1,3 +1,4 @@
+import contextlib
 import json
 import subprocess
 import sys
@@ -244,6 +245,15 @@ def test_a_record_that_breaks_off_is_replayed_as_far_as_it_goes(record, capfd):
     Path(path).write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     assert main(["replay", str(path)]) == 0
     assert "breaks off" in capfd.readouterr().out
+
+
+def test_a_record_without_a_tick_does_not_pass_for_the_same(record):
+    path, _ = record("do: [wait: {for: 8 s}]")
+    content, cut = path.read_bytes(), path.with_name("cut.mcap")
+    for size in range(200, len(content) // 2, len(content) // 40):
+        cut.write_bytes(content[:size])
+        with contextlib.suppress(tactree.InputError):
+            assert tactree.replay(cut).ticks > 0
 
 
 def test_the_manuals_example_runs():

@@ -6,7 +6,7 @@ acceleration, and never with less than it once weighed. A pull in any other dire
 from outside, and a lesser one is a fall.
 """
 
-from math import hypot
+from math import hypot, inf
 
 import numpy as np
 
@@ -20,6 +20,8 @@ GRIPPER_PADS = np.array(
 _GRAVITY = np.array((0, 0, -9.81))
 _SMOOTHING, _WEIGHING = 0.03, 0.15
 """s over which forces are averaged, and over which the part's weight is."""
+_STEADY = 0.05
+"""The share of gravity by which a hand that counts as steady may add to a part's weight."""
 
 
 class PadLoad:
@@ -34,6 +36,8 @@ class PadLoad:
         """N across the tool's axis that neither weight nor inertia explains."""
         self.weight = self.heaviest = 0.0
         """N that the part seems to weigh now, and the most that it has for any length of time."""
+        self.steady = False
+        """Whether the hand's acceleration adds next to nothing to that weight."""
 
     def update(self, samples: Array, rotation: Array, velocity: Array, period: float) -> None:
         """Given (samples, pads, taxels, 3) from the last `period`, and the tool's motion."""
@@ -47,5 +51,29 @@ class PadLoad:
         force, strength = norm(self._force), max(norm(self._field), 1e-6)
         self.sideways = hypot(*self._force[:2]) - force * hypot(*self._field[:2]) / strength
         self.weight = norm(_GRAVITY) * force / strength
+        self.steady = abs(strength / norm(_GRAVITY) - 1) < _STEADY
         self._mean += min(period / _WEIGHING, 1.0) * (self.weight - self._mean)
         self.heaviest = max(self.heaviest, self._mean)
+
+
+class Tightening:
+    """How far the grip for each N of weight has risen over its least.
+
+    A grip that follows the load keeps that ratio, unless the friction falls. Then the part slides
+    until the grip has caught up.
+    """
+
+    def __init__(self) -> None:
+        self._press = self._weight = 0.0
+        self._least = inf
+
+    def update(self, samples: Array, load: PadLoad, period: float) -> float:
+        """The factor, given (samples, pads, taxels, 3) from the last `period`."""
+        if not load.steady:
+            return 1.0
+        share = min(period / _WEIGHING, 1.0)
+        self._press += share * (abs(float(samples[..., 2].sum())) / len(samples) - self._press)
+        self._weight += share * (load.weight - self._weight)
+        ratio = max(self._press, 1e-6) / max(self._weight, 1e-6)
+        self._least = min(self._least, ratio)
+        return ratio / self._least

@@ -8,6 +8,7 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, cross
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
+from tactree.perception.level_push import LevelPush
 from tactree.skills.contact import guarded_move, refuse_over_limit, tare
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
@@ -115,8 +116,14 @@ class Fit:
         down, travel = -self.hole.axis("z"), hole_T_part.z + _PLUNGE
         await guarded_move(self.arm, direction=down, travel=travel, force=_TOUCH)
 
-    async def seat(self, surface: float, depth: float, force: float) -> float:
-        """Push the part in, yielding to the walls in every other way. Returns its depth."""
+    async def seat(
+        self, surface: float, depth: float, force: float, level: LevelPush | None = None
+    ) -> float:
+        """Push the part in, yielding to the walls in every other way. Returns its depth.
+
+        Args:
+            level: For a loose fit: to tell whether the fingers slide down the part instead.
+        """
         upright, stall = self.tool_for(_ORIGIN), Stall(self, patience=_JAM)
         self.push(np.array((0, 0, -force)), upright, yielding="rx ry rz")
         while (reached := surface - self.height) < depth + _EXTRA_DEPTH:
@@ -126,8 +133,13 @@ class Fit:
             if stuck or stall.lasted > _STUCK:
                 rocking = _rocking(stall.lasted) if stall.lasted else np.zeros(3)
                 self.push(force * np.array((0, 0, -1, *rocking)), upright, yielding="rx ry rz")
-            if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
+            if not stall.just_moved:
+                continue
+            if (lean := self._lean()) > _MOST_LEAN:
                 raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
+            if level and level.slides(reached, self.force.item(2)):
+                cause = f"the tool sinks against a level {level.force:.1f} N"
+                raise Failure("slipped", f"{cause}, as when the fingers slide down the part")
         return _deep_enough(reached, depth, force)
 
     async def press_home(self, surface: float, depth: float, force: float) -> float:

@@ -117,6 +117,7 @@ async def pick_gently(
     margin: Margin = MARGIN,
     model: Path | None = None,
     speed: Positive[Speed] = SPEED,
+    friction: NonNegative[float] = 0.0,
 ) -> Force:
     """Take a part with the lightest grip that lifts it, and return that grip.
 
@@ -132,6 +133,8 @@ async def pick_gently(
         margin: The factor by which an alarm raises the grip.
         model: One from `tactree learn slip`. By default, the shipped one.
         speed: The top speed on the way there.
+        friction: The least to accept. The pads feel up to a fifth less than there is, and slide
+            some millimetres up a very slippery part before they have found its grip.
     """
     needs_continuous_force(gripper)
     _refuse_limit(gripper, limit)
@@ -149,6 +152,9 @@ async def pick_gently(
     await _try_easing(reflex, law, step)
     if law.shear < hanging and await lift.take_weight() < hanging:
         raise Failure("slipped", "the part sank back, and does not come up again")
+    if law.force > law.least and law.friction < friction:
+        felt = f"the pads feel a friction of {law.friction:.2f}, under {friction:g}"
+        raise Failure("slipped", f"{felt}, so they may have slid up the part")
     return gripper.grip
 
 

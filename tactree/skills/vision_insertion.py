@@ -15,6 +15,7 @@ from tactree.hal.camera import Camera
 from tactree.hal.device import TICK
 from tactree.hal.gripper import GripperView
 from tactree.perception.hole_sight import HoleSight
+from tactree.perception.level_push import LevelPush
 from tactree.skills import corner_first
 from tactree.skills.bad_models import refusing_bad_model
 from tactree.skills.fitting import Fit, refuse_forces
@@ -48,7 +49,7 @@ _FAILS = ["jammed", "no_hole", "no_contact", "dropped", "not_holding", "unknown_
 
 
 @skill(
-    fails=[*_FAILS, "unreachable", "blocked", "over_limit"],
+    fails=[*_FAILS, "slipped", "unreachable", "blocked", "over_limit"],
     checks=[refuse_forces],
     prepares=[HoleSight],
 )
@@ -107,7 +108,7 @@ async def vision_force_insert(
             fit = Fit(arm, seen, tool_T_part)
             dip = corner_first.Dip(gripper.state.width, corner, _TILT)
             surface = await corner_first.enter(fit, dip, _HOVER, search_force, righting)
-        reached = await fit.seat(surface, depth, seat_force)
+        reached = await fit.seat(surface, depth, seat_force, LevelPush())
         await fit.check_walls(corner, play, search_force)
     except Failure:
         if gripper.state.holding:

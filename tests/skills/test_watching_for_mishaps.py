@@ -7,7 +7,7 @@ import pytest
 
 from tactree import Failure
 from tactree.skills.contact import detect_overload, tare
-from tactree.skills.disturbance import detect_disturbance
+from tactree.skills.disturbance import detect_disturbance, keep_in_step
 from tactree.skills.levelling import check_square
 from tactree.testing import FakeBench
 
@@ -51,3 +51,26 @@ def test_no_tare_hides_an_overload(robot):
     assert watch.running
     robot.step(50)
     assert watch.failure.reason == "overloaded"
+
+
+@pytest.mark.parametrize(("later", "reason"), [((0, 2, -6), None), ((0, 1, -6), "slipped")])
+def test_a_grip_may_rise_with_the_weight_but_not_without(later, reason):
+    robot = FakeBench("slippery_object")
+    taxels = len(robot.fingertips.layout.positions)
+    robot.backend.script_touch(
+        lambda time: np.array([later if time > 1 else (0, 1, -3)] * 2)[:, None] / taxels
+    )
+    watch = robot.start(detect_disturbance, tightening=1.6)
+    robot.step(150)
+    assert (watch.failure and watch.failure.reason) == reason
+
+
+@pytest.mark.parametrize(("alike", "reason"), [(True, None), (False, "disturbed")])
+def test_fingers_are_in_step_while_they_move_alike(alike, reason):
+    robot = FakeBench("roll_object")
+    watch = robot.start(keep_in_step)
+    robot.step(2)
+    for finger in robot.devices["hand"].fingers[: 3 if alike else 2]:
+        finger.track((0.005, 0, 0))
+    robot.step(50)
+    assert (watch.failure and watch.failure.reason) == reason

@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks import faults
 
+RAMP = {"over": "0.22 s"}
+
 
 def attempt(tree, seed, **fault):
     return faults.attempt(faults.Case(tree, fault, seconds=10), seed)
@@ -33,6 +35,11 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
         ("hold", 0, {"jostle": "hand/finger2", "force": "7 N", "when": "lift"}, "disturbed"),
         ("pinch", 0, {"oily": "part", "friction": 0.05, "at": "1 s"}, "slipped"),
         ("pinch", 100_029, {"oily": "prop", "friction": 0.0239, "at": "0.447 s"}, "not_holding"),
+        ("pinch", 100_031, {"missing": "prop", "at": "0.236 s"}, "inverted"),
+        ("pinch", 100_028, {"heavier": "part", "by": "743 g", "at": "1 s", **RAMP}, "slipped"),
+        ("insert", 3, {"oily": "peg", "friction": 0.135, "at": "2.41 s"}, "slipped"),
+        ("roll_object", 0, {"jostle": "hand/finger2", "force": "6 N", "at": "2.5 s"}, "disturbed"),
+        ("carry", 100_021, {"oily": "part", "friction": 0.197, "at": "4.15 s"}, "slipped"),
         ("carry", 56, {"shove": "arm", "force": "13 N", "at": "4.2 s"}, "blocked"),
         ("level_platform", 0, {"shove": "arm", "force": "45 N", "at": "0.1 s"}, "overloaded"),
         ("level_platform", 10, {"shove": "arm", "force": "10 N", "at": "2.75 s"}, "askew"),

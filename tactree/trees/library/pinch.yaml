@@ -2,16 +2,21 @@ description: Pin an object to a wall with one finger, draw the arm back, and let
 cell: pinch
 inputs:
   speed: {default: 30 mm/s, description: How fast the arm retreats}
+  heaviest: {default: 4.5 N, description: "The most to trust the finger with. The wall bears some more."}
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
   - monitor:
       watch: [detect_overload]
       do:
         - close_fingers: {force: 14 N}
+        # A box that hangs already has lost its prop under a light touch, and may have slid.
+        - invert:
+            - bears_weight: {least: 0.45 N}
         - monitor:
             watch:
               - hold_with_fingers: {model: $model, follow_load: false}
-              - detect_disturbance: {play: 3.5 mm}   # A heavy box draws the finger far down.
+              # A heavy box draws the finger far down.
+              - detect_disturbance: {play: 3.5 mm, heaviest: $heaviest}
             do:
               - wait: {for: 0.2 s, name: let go}
               - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}

@@ -23,6 +23,7 @@ do:
         - monitor:
             watch:
               - limit_grip: {grip: $grip, most: 3}
+              - keep_in_step
             do:
               - run_policy: {name: roll, model: $model, duration: 2 s}
         # 1° is left for its error.

@@ -19,8 +19,10 @@ from assembly import FIRST_SEED
 import tactree
 from tactree import Failure, Pose
 from tactree.hal.device import TICK
+from tactree.perception.motion_model import LearnedPath, MotionModel, Phase, Track
 from tactree.skills.grasping import open_gripper
 from tactree.skills.motion import COLLISION, move_joints, move_to
+from tactree.skills.playback import play_trajectory
 from tactree.skills.policies import run_policy
 from tactree.testing import SimBench
 
@@ -105,9 +107,19 @@ def too_early(speed: float, robot: SimBench) -> float:
     return sum(felt[first : first + EARLY]) / len(felt)
 
 
-def by_policy(model: Path, robot: SimBench) -> float:
+def by_playback(model: Path, robot: SimBench) -> float:
+    """Of a demonstration that backs off, and then runs up to 6 mm past the block's face."""
+    times, pose = np.linspace(0, 0.4, 41), robot.arm.state.pose
+    way = np.interp(times, (0, 0.15, 0.4), (0, -0.03, 0.017))
+    track = Track(pose.position + np.outer(way, pose.axis("z")))
+    path = LearnedPath(track, None, np.zeros((len(times), 6, 6)))
+    MotionModel({"dash": Phase((path,), times)}).save(model)
+    return until_blocked(robot, play_trajectory, model=model)
+
+
+def until_blocked(robot: SimBench, skill, **ports) -> float:
     try:
-        robot.run(run_policy, model=model, duration=1.0)
+        robot.run(skill, **ports)
     except Failure as failure:
         if failure.reason != "blocked":
             raise
@@ -119,12 +131,18 @@ def main() -> None:
         folder = Path(name)
         onnx.save(onnx.parser.parse_model(ALWAYS_ON), folder / "own.onnx")
         tactree.declare_policy(folder / "own.onnx", HASTY, model := folder / "hasty.onnx")
+        by_default = {
+            "run_policy": partial(until_blocked, skill=run_policy, model=model, duration=1.0),
+            "play_trajectory": partial(by_playback, folder / "dash.npz"),
+        }
         print("N at " + ", ".join(f"{speed * 1e3:g}" for speed in SPEEDS) + " mm/s")
         for place, pose in PLACES.items():
-            print(f"{place}: run_policy {strike(folder, pose, partial(by_policy, model)):.0f} N")
+            print(place)
+            for name, drive in by_default.items():
+                print(f"  {name:16}{strike(folder, pose, drive):5.0f}")
             for stop in as_shipped, backing_off, too_early:
                 peaks = (strike(folder, pose, partial(stop, speed)) for speed in SPEEDS)
-                print(f"  {stop.__name__:12}" + "".join(f"{each:5.0f}" for each in peaks))
+                print(f"  {stop.__name__:16}" + "".join(f"{each:5.0f}" for each in peaks))
 
 
 if __name__ == "__main__":

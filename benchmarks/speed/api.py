@@ -106,7 +106,7 @@ def playing(bench: Bench) -> Iterator[Row]:
 
         def planned():
             legs = compose(phases, None, (1, 1), arm.state.pose, soften=True)
-            return plan(arm, arm.state.joints, Jaws(), legs, 1.0)
+            return plan(arm, arm.state.joints, Jaws(), legs, 1.0, None)
 
         yield timing("Planning a playback, off the tick", "10 s of motion", cpu_seconds(planned))
         step = partial(Player(arm, robot.gripper, None, Bounds(20, 1, 1)).step, planned()[0], 0)

@@ -22,7 +22,8 @@ class Course(NamedTuple):
 
     velocities: Array
     """By rows, from each sample to the next, at the demonstrated rate."""
-    speed: float
+    speed: float | Array
+    """One for all rows, or one for each."""
     acceleration: float
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from tactree.controllers.barycentric import MARGIN, TURN_MARGIN
 from tactree.core.errors import Failure, suggest
 from tactree.core.geometry import Pose
-from tactree.core.quantities import Angle, Force, Length, Positive, Range
+from tactree.core.quantities import Angle, Force, Length, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper
 from tactree.perception.motion_model import Phase, load_motion
@@ -65,6 +65,7 @@ async def play_trajectory(
     at: Pose | None = None,
     goal: Pose | None = None,
     rate: Annotated[float, Range(min=0.01, max=100)] = 1.0,
+    speed: Positive[Speed] | None = None,
     soften: bool = False,
     resume: bool | None = None,
     grip: Positive[Force] | None = None,
@@ -88,8 +89,9 @@ async def play_trajectory(
         phase: Which of its phases. By default, all in turn.
         at: Where the object stands, if the motion was demonstrated at several of its poses.
         goal: Where the tool should end, if not where it did in the demonstration.
-        rate: How many times as fast as demonstrated. It slows down wherever the limits ask. From
-            30 mm/s, or less near full stretch, a rigid obstacle may be struck with over 40 N.
+        rate: How many times as fast as demonstrated. It slows down wherever the limits ask.
+        speed: The tool's top speed. By default an impact stays within the cell's force limit:
+            about 50 mm/s for 35 N, and less near full stretch. Raise it where the way is clear.
         soften: Whether to be softer where the demonstrations vary.
         resume: Whether to go on from where this playback was halted, or to start afresh. By
             default it goes on if the tool is still within 20 mm of there.
@@ -119,5 +121,5 @@ async def play_trajectory(
     elif touch:
         touch.resume(programme.BOOKMARKS[arm].offset)
     bounds = player.Bounds(force, tolerance, turn_tolerance)
-    await player.Player(arm, gripper, grip, bounds, touch).play(legs, rate, title)
+    await player.Player(arm, gripper, grip, bounds, touch).play(legs, rate, speed, title)
     return arm.state.pose

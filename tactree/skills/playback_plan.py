@@ -25,6 +25,7 @@ from tactree.perception.generalising import (
     rotations,
 )
 from tactree.perception.strokes import Stroke
+from tactree.skills.contact import harmless_speed
 from tactree.skills.motion import SPEED
 from tactree.skills.paths import JOINT_SPEED_SHARE, refuse_clash, where
 
@@ -38,7 +39,7 @@ _WIDEN = 'widen "limits: {workspace: ...}", or demonstrate it further in'
 _WIDER = 0.005
 """m by which the fingers may stand wider than they did in the demonstration."""
 _CHECK_EVERY = 4
-"""Samples of a path between two checks of its reach."""
+"""Samples of a path between two checks of its reach, and of its speed."""
 
 
 class Ticks(NamedTuple):
@@ -80,8 +81,13 @@ def standing(pose: Pose, leg: Leg) -> Array:
     return row
 
 
-def plan(arm: Arm, joints: Array, jaws: Jaws, legs: list[Leg], rate: float) -> list[Ticks]:
-    """Time the legs, of which the first starts at `joints`. Fails if any cannot be played."""
+def plan(
+    arm: Arm, joints: Array, jaws: Jaws, legs: list[Leg], rate: float, speed: float | None
+) -> list[Ticks]:
+    """Time the legs, of which the first starts at `joints`. Fails if any cannot be played.
+
+    With no top `speed`, the tool goes no faster than it may strike a rigid obstacle.
+    """
     box, planned = arm.limits.workspace, []
     for leg in legs[1:]:
         # The servo keeps the spring's far end inside too, so a leader outside would press less.
@@ -96,7 +102,7 @@ def plan(arm: Arm, joints: Array, jaws: Jaws, legs: list[Leg], rate: float) -> l
         angles = _follow(arm, joints, rows[:, TARGET])
         jaws = _after(leg, jaws)
         refuse_clash(arm, np.vstack((joints, angles)), jaws)
-        courses = _courses(arm, rows[:, TARGET], angles, leg.period)
+        courses = _courses(arm, rows[:, TARGET], angles, leg.period, speed)
         own_rate = min(rate, 1.0) if leg.entry else rate
         samples = schedule(courses, leg.period, own_rate, TICK * arm.limits.pace)
         rows, joints = between(rows, samples), angles[-1]
@@ -133,12 +139,25 @@ def _follow(arm: ArmView, joints: Array, poses: Array) -> Array:
     return between(angles, np.interp(samples, checked, np.arange(len(checked))))
 
 
-def _courses(arm: ArmView, poses: Array, angles: Array, period: float) -> list[Course]:
-    turns = rotations(poses)
+def _courses(
+    arm: ArmView, poses: Array, angles: Array, period: float, speed: float | None
+) -> list[Course]:
+    velocities, turns = np.diff(poses[:, :3], axis=0) / period, rotations(poses)
+    top = np.minimum(speed or _harmless_speeds(arm, angles, velocities), arm.limits.speed)
     spins = (turns[1:] * turns[:-1].inv()).as_rotvec() / period
     busiest = abs(np.diff(angles, axis=0) / period / arm.model.top_speed).max(axis=1, keepdims=True)
     return [
-        Course(np.diff(poses[:, :3], axis=0) / period, arm.limits.speed, ACCELERATION),
+        Course(velocities, top, ACCELERATION),
         Course(spins, arm.limits.turn_speed, TURN_ACCELERATION),
         Course(busiest, JOINT_SPEED_SHARE, np.inf),
     ]
+
+
+def _harmless_speeds(arm: ArmView, angles: Array, velocities: Array) -> Array:
+    """For each of the velocities, given the joint angles at which it starts."""
+    speeds = np.linalg.norm(velocities, axis=1)
+    if not len(moving := np.flatnonzero(speeds)):
+        return np.full(len(speeds), np.inf)
+    checked = np.append(moving[::_CHECK_EVERY], moving[-1])
+    harmless = [harmless_speed(arm, angles[at], velocities[at] / speeds[at]) for at in checked]
+    return np.interp(np.arange(len(speeds)), checked, harmless)

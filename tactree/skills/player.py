@@ -60,12 +60,15 @@ class Player:
         self._sample: float | None = None
         """How far along the present leg it has come. None until the leg's stroke is over."""
 
-    async def play(self, legs: list[Leg], rate: float, title: Hashable) -> None:
+    async def play(
+        self, legs: list[Leg], rate: float, speed: float | None, title: Hashable
+    ) -> None:
         """Check all of it, then play it. If it is halted, it leaves a bookmark under `title`."""
         arm = self._arm
         self._refuse_strokes(legs)
         plan_line(arm, _end(legs[0]), SPEED)
-        planned = await background(plan, arm, arm.state.joints, Jaws.of(arm.gripper), legs, rate)
+        jaws = Jaws.of(arm.gripper)
+        planned = await background(plan, arm, arm.state.joints, jaws, legs, rate, speed)
         BOOKMARKS.pop(arm, None)
         for index, (leg, ticks) in enumerate(zip(legs, planned, strict=True)):
             self._sample = None

@@ -24,7 +24,7 @@ def pressing(folder, weight=12.0, lift=False):
 
 
 def play(robot, model, ticks=460, **ports):
-    started = robot.start(play_trajectory, model=model, rate=0.5, **ports)
+    started = robot.start(play_trajectory, model=model, rate=0.5, speed=0.25, **ports)
     started.step(ticks)
     return started
 

@@ -77,7 +77,7 @@ def test_grasps_exactly_where_a_new_turned_box_needs_it(robot, picking):
 
 def test_picks_the_peg_in_mujoco(sim_robot, picking):
     robot = sim_robot("peg_in_hole", settings={"cameras": "false"})
-    robot.run(play_trajectory, model=picking, at=Pose((0.47, -0.1, 0.02)), rate=2)
+    robot.run(play_trajectory, model=picking, at=Pose((0.47, -0.1, 0.02)), rate=2, speed=0.5)
     assert robot.true_pose("peg").z == pytest.approx(0.07, abs=0.004)
 
 
@@ -143,6 +143,18 @@ def test_an_obstacle_is_never_a_success(robot, tmp_path, short, soften):
     assert robot.peak_force < 30
 
 
+@pytest.mark.parametrize("above", [0.04, -0.03], ids=["on the path", "on the way in"])
+def test_a_rigid_obstacle_is_struck_within_the_force_limit(sim_robot, tmp_path, above):
+    robot = sim_robot("peg_in_hole", settings={"cameras": "false"})
+    robot.run(open_gripper, width=0)
+    touch = robot.true_pose("socket").position + (0, 0.018, 0.0085)
+    robot.run(move_to, pose=Pose(touch + (0, 0, 0.04), rpy=(pi, 0, 0)))
+    dash = line(touch + (0, 0, above), touch - (0, 0, 0.03), ease(0, 0.5))
+    fails("blocked", robot, "met", model=saved(tmp_path, a=phase(path(track(dash)))))
+    robot.step(20)
+    assert 15 < robot.peak_force < robot.arm.limits.force
+
+
 def test_the_leader_through_the_demonstrated_spring_presses_as_demonstrated(sim_robot, tmp_path):
     robot = sim_robot("peg_in_hole", settings={"cameras": "false"})
     robot.run(open_gripper, width=0)
@@ -173,7 +185,8 @@ def test_a_hasty_path_is_slowed_to_the_limits_and_entered_smoothly(robot, tmp_pa
     corner = line(HOME, HOME + (0, 0.3, 0), TIMES.clip(0, 0.3) / 0.3)  # 1 m/s from the first row.
     corner[:, 0] += 0.1 * (TIMES - 0.3).clip(0, 0.1) / 0.1
     start = robot.arm.state.position
-    told = targets(robot, model=saved(tmp_path, a=phase(path(track(corner, 2 * ease(0.6, 1))))))
+    model = saved(tmp_path, a=phase(path(track(corner, 2 * ease(0.6, 1)))))
+    told = targets(robot, model=model, speed=2)
     points = np.array([start, start, *(target.pose.position for target in told)])
     velocities = np.diff(points, axis=0) / 0.01
     assert 0.4 < np.linalg.norm(velocities, axis=1).max() < robot.arm.limits.speed + 1e-6
@@ -186,7 +199,7 @@ def test_a_hasty_path_is_slowed_to_the_limits_and_entered_smoothly(robot, tmp_pa
 def test_a_gentle_path_takes_its_demonstrated_time_over_the_rate(robot, descent, rate):
     robot.run(move_to, pose=Pose(HOME, rpy=(pi, 0, 0)))
     began = robot.time
-    robot.run(play_trajectory, model=descent, rate=rate)
+    robot.run(play_trajectory, model=descent, rate=rate, speed=0.25)
     assert robot.time - began == pytest.approx(2 / rate, abs=0.15)
 
 

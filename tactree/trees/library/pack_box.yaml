@@ -3,6 +3,7 @@ cell: box_in_box
 inputs:
   model: {type: Path, default: pack_box.npz, description: One from tactree learn motion}
   attempts: 3
+  speed: {default: 0.5 m/s, description: Of the playbacks. Cartons give; for rigid parts set null}
 do:
   - monitor:
       watch: [detect_overload]
@@ -12,15 +13,15 @@ do:
             do:
               - move_to: {pose: $frames.lookout}
               - locate: {size: [60 mm, 60 mm, 110 mm], near: $frames.box, as: box}
-              - play_trajectory: {name: pick, model: $model, phase: pick, at: $box, tolerance: 5 mm}
-              - play_trajectory: {name: place, model: $model, phase: place, at: $box, tolerance: 5 mm}
+              - play_trajectory: {name: pick, model: $model, speed: $speed, phase: pick, at: $box, tolerance: 5 mm}
+              - play_trajectory: {name: place, model: $model, speed: $speed, phase: place, at: $box, tolerance: 5 mm}
               - monitor:
                   watch:      # The softest wall gives 1 mm for each newton, and 5 mm is damage.
                     - force_below: {limit: 4.5 N, along: x}
                     - force_below: {limit: 4.5 N, along: y}
                   do:
                     - tare
-                    - play_trajectory: {name: insert, model: $model, phase: insert, force: 12 N, tolerance: 8 mm}
+                    - play_trajectory: {name: insert, model: $model, speed: $speed, phase: insert, force: 12 N, tolerance: 8 mm}
               - check_packed
             recover:
               blocked: [start_over]
@@ -29,7 +30,7 @@ do:
               missed_grasp: [start_over]
               dropped: [start_over]
               not_holding: [start_over]
-        - play_trajectory: {name: retract, model: $model, phase: retract, tolerance: 8 mm}
+        - play_trajectory: {name: retract, model: $model, speed: $speed, phase: retract, tolerance: 8 mm}
 subtrees:
   check_packed:
     description: Feel a wall on either side of the box, and then the floor just under it.

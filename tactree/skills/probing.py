@@ -16,6 +16,7 @@ from tactree.core.quantities import (
     Force,
     Length,
     NonNegative,
+    Positive,
     Range,
     Speed,
 )
@@ -56,6 +57,7 @@ async def probe_surface(
     opposite: Pose,
     accuracy: Annotated[Length, Range(min=_FINEST)] | None = None,
     correlation: Annotated[float, Range(above=0, max=0.9999)] = 0.99,
+    gap: Positive[Length] | None = None,
     tip_radius: NonNegative[Length] = 0.0,
     most: Touches = 150,
     touches: Touches | None = None,
@@ -65,12 +67,15 @@ async def probe_surface(
     """Touch a surface from above where that tells most, until its shape is known, and return it.
 
     The tool points down, and moves sideways only at or above the top of the box.
+    A feature that is narrower than the map's `gap` may lie between the touches, and be missing.
 
     Args:
         corner: One corner of a box, along the base's axes, whose top is clear of everything.
         opposite: The corner across from it. A touch that gets to the bottom has found nothing.
         accuracy: Stop once the height's error, as a root mean square, is within this.
         correlation: With no `accuracy`, stop at this correlation with the true heights.
+        gap: The narrowest bump or pit that must not be missed. By default, about a quarter of the
+            area's side. A tenth of its diagonal is the least, and takes about 180 touches.
         tip_radius: Of a ball that ends at the tool point. Each touch then feels the slope too.
         most: Fail if this many touches do not get there.
         touches: Make just this many, however accurate the result.
@@ -82,7 +87,10 @@ async def probe_surface(
     refuse_over_limit(arm, force)
     low, high = np.sort((corner.position, opposite.position), axis=0)
     _check_box(arm, low, high)
-    explorer = Explorer(low, high)
+    explorer = Explorer(low, high, gap)
+    if gap is not None and gap < explorer.least_gap:
+        cause = f"touches in this box leave gaps of {explorer.least_gap * 1e3:.1f} mm at the least"
+        raise Failure("bad_area", f'{cause}; raise "gap", or probe a smaller box')
     await rise_to(arm, high[2])
     lookout = np.clip(arm.state.pose.z, high[2], high[2] + _LOOKOUT)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.spatial.distance import cdist
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
@@ -25,13 +26,13 @@ def mound(places):
     return np.hstack((np.atleast_2d(places), z, -2 * z * offsets / 0.07))
 
 
-def explore(feel, accuracy=0.001):
-    explorer = Explorer(LOW, HIGH)
-    while not explorer.reached(accuracy, 0.99, 0.0003) and explorer.touches < 100:
+def explore(feel, accuracy=0.001, gap=None, most=100):
+    explorer = Explorer(LOW, HIGH, gap)
+    while not explorer.reached(accuracy, 0.99, 0.0003) and explorer.touches < most:
         place = explorer.next_place()
         touch = feel(place, explorer.touches)
         explorer.missed(place) if touch is None else explorer.found(place, touch)
-    assert explorer.touches < 100
+    assert explorer.touches < most
     return explorer.surface()
 
 
@@ -108,6 +109,13 @@ def test_a_bump_between_the_first_touches_is_found_before_stopping():
 
     surface = explore(lambda place, _: tilted(place)[0], accuracy=None)
     assert np.corrcoef(surface.height(PLACES), tilted(PLACES)[:, 2])[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("gap", [None, 0.03])
+def test_no_untouched_spot_is_wider_than_the_gap_that_is_asked_for_and_stated(gap):
+    surface = explore(lambda place, _: mound(place)[0], gap=gap, most=250)
+    widest = 2 * cdist(lattice(LOW, HIGH, 100), surface.contacts[:, :2]).min(axis=1).max()
+    assert 0.75 * surface.gap < widest <= surface.gap <= (gap or 0.052)
 
 
 def test_a_shallow_shape_gets_its_correlation_too():

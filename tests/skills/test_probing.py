@@ -53,11 +53,12 @@ def test_an_empty_box_and_too_few_touches_are_failures(robot):
 
 
 @pytest.mark.parametrize(
-    ("opposite", "reason"), [((0.5, 0.1, 0.19), "bad_area"), ((1.2, 0.1, 0.3), "unreachable")]
+    ("opposite", "reason"),
+    [((0.5, 0.1, 0.19), "bad_area"), ((1.2, 0.1, 0.3), "unreachable"), ((0.6, 0.1, 0.3), "gaps")],
 )
 def test_a_bad_box_fails_before_anything_moves(robot, opposite, reason):
     with pytest.raises(Failure, match=reason):
-        robot.run(probe_surface, corner=BOX["corner"], opposite=Pose(opposite))
+        robot.run(probe_surface, corner=BOX["corner"], opposite=Pose(opposite), gap=0.005)
     assert robot.time <= 0.01
 
 

@@ -8,6 +8,7 @@ touches on the border. Steep parts weigh more, since a map errs most there.
 
 No estimate of the error knows of a bump that nothing has touched. So a map that seems good enough
 is put to the test in its widest gaps, and the probing goes on if those touches raise the estimate.
+The map then states the widest gap that is left.
 """
 
 import numpy as np
@@ -39,16 +40,23 @@ _REACH = 3.0
 _WIDEST_GAP = 0.2
 """As a share of the area's side: how far from every touch a place may be written off as empty."""
 _TESTED_GAP = 0.1
-"""Likewise, how far from every touch a place on a finished map may be."""
+"""Likewise, how far from every touch a place on a finished map may be, unless one asks."""
+_LEAST_GAP = 2.5
+"""Diagonals of a cell. For a narrower gap, every candidate would have to be touched."""
 
 
 class Explorer:
     """Ask for the `next_place`, touch there, and tell it what was `found` or that it `missed`."""
 
-    def __init__(self, low: Array, high: Array) -> None:
+    def __init__(self, low: Array, high: Array, gap: float | None = None) -> None:
+        """A finished map leaves no spot untouched that is wider than `gap`."""
         self._low, self._high, self._size = low, high, (high - low)[:2]
         self._side = float(np.sqrt(self._size.prod()))
         self._places = lattice(low, high, _ACROSS)
+        self._cell = float(np.hypot(*self._size)) / _ACROSS
+        """The diagonal of a candidate's cell, by which a gap may be wider than they show."""
+        self.least_gap = _LEAST_GAP * self._cell
+        self._tested = _TESTED_GAP * self._side if gap is None else (gap - self._cell) / 2
         self._kernel, self._fitted = Kernel.usual(self._side), 0
         self._process: Process | None = None
         self._visits: list[Array] = []
@@ -79,7 +87,7 @@ class Explorer:
             return np.where(self._unexplored, self._gaps, 0.0)
         untried = self._solid & (self._gaps > 0)
         if self._testing and self._untested.any():
-            cleared = cdist(self._places, self._places[self._untested]) <= _TESTED_GAP * self._side
+            cleared = cdist(self._places, self._places[self._untested]) <= self._tested
             return np.where(untried, cleared @ self._gaps[self._untested], -1.0)
         slopes = np.gradient(self._heights.reshape(_ACROSS, -1), *self._size / _ACROSS)
         steepness = np.square(slopes).sum(axis=0).ravel() + 1e-12
@@ -161,6 +169,7 @@ class Explorer:
             low=self._low,
             high=self._high,
             error=self.error,
+            gap=2 * float(self._gaps[self._solid].max()) + self._cell,
             touches=self.touches,
             strays=self.strays,
             tip_radius=tip_radius,
@@ -181,7 +190,7 @@ class Explorer:
 
     @property
     def _untested(self) -> NDArray[np.bool_]:
-        return self._solid & (self._gaps > _TESTED_GAP * self._side)
+        return self._solid & (self._gaps > self._tested)
 
     def _note(self, place: Array) -> int | None:
         """Count a try, and return the number of an earlier touch at that place."""

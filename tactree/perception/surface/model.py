@@ -36,7 +36,9 @@ class Surface:
     high: Position
     """The corners of the box that was probed."""
     error: Length
-    """The estimated root mean square of the height's error."""
+    """The estimated root mean square of the height's error, but for what fits into a `gap`."""
+    gap: Length
+    """The width that no untouched spot exceeds. A narrower bump or pit may be missing."""
     touches: int
     """All that were made, with those that found nothing or checked another."""
     strays: int
@@ -61,7 +63,8 @@ class Surface:
         return cls(**{**value, **arrays})
 
     def __repr__(self) -> str:
-        return f"a surface from {self.touches} touches, to within {self.error * 1e3:.1f} mm"
+        known = f"a surface from {self.touches} touches, to within {self.error * 1e3:.1f} mm"
+        return f"{known} but for features under {self.gap * 1e3:.0f} mm wide"
 
     def height(self, places: ArrayLike) -> Array:
         return self._predict(places)[..., 0]

@@ -36,6 +36,8 @@ _DOUBT = np.array((0.4, 0.4, 1.5, 1.5, 2.5))
 _STEPS = np.vstack((np.diag((0.15, 0.15, 0.7, 0.7, 1.0)), (-1.1, -1.1, 0, 0, 2.0)))
 """By how much the search moves their logarithms. The last step hands each term's job to the next
 longer one: small steps would not get there from a kernel that takes a narrow bump for noise."""
+_LEAST, _MOST = np.log(((1e-4,) * 5, (1e3,) * 5))
+"""Of each number of a `Kernel`. Beyond, exact touches would make the covariances singular."""
 
 
 class Kernel(NamedTuple):
@@ -167,7 +169,7 @@ def fit(start: Kernel, touches: Array, side: float, rounds: int) -> Kernel:
     for _ in range(rounds):
         before = least
         for step in _STEPS:
-            for trial in best + step, best - step:
+            for trial in np.clip((best + step, best - step), _LEAST, _MOST):
                 if (found := cost(trial)) < least:
                     best, least = trial, found
                     break

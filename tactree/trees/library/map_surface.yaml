@@ -4,6 +4,7 @@ time_limit: 30 min      # for 150 touches in the deepest box
 inputs:
   correlation: {default: 0.99, description: With the true heights; where to stop}
   accuracy: {type: Length, default: null, description: Stop at this error instead}
+  gap: {type: Length, default: null, description: The narrowest feature that must be found}
   touches: {type: int, default: null, description: Make just this many instead}
   most: {default: 150, description: Fail after this many touches}
   tip_radius: {default: 4 mm, description: Of the probe's ball; 0 mm for any other tip}
@@ -17,6 +18,7 @@ do:
             opposite: $frames.surface_high
             correlation: $correlation
             accuracy: $accuracy
+            gap: $gap
             touches: $touches
             most: $most
             tip_radius: $tip_radius

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 
 from tactree.core.chance import Between
 from tactree.core.errors import InputError, Place
+from tactree.core.fields import from_fields
 from tactree.core.files import replace_content
 from tactree.core.formats import check_format
 from tactree.core.geometry import Pose, Wrench, frozen
@@ -59,7 +60,8 @@ class Progress:
     def read(cls, path: Path) -> Progress:
         saved = json.loads(path.read_bytes())
         check_format(saved["format"], _FORMAT, Place(str(path)), "progress file")
-        return cls(**saved | {"remains": saved["remains"] and Remains(**saved["remains"])})
+        remains = saved["remains"] and from_fields(Remains, saved["remains"])
+        return from_fields(cls, saved, remains=remains)
 
 
 def progress_inputs(tree: Tree) -> list[str]:
@@ -151,6 +153,8 @@ class Resumption(Observer):
         return replace(with_progress(tree, values), cell=cell), values
 
     def begin(self, run: Run) -> None:
+        if run.mocks:  # It saves no progress, so that of the earlier run stays the latest.
+            return
         try:
             self._mark.touch(exist_ok=False)
         except FileExistsError:

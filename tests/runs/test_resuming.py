@@ -71,6 +71,18 @@ def test_only_one_run_goes_on_from_another(tree, aborted):
         other.run()
 
 
+def test_a_mocked_run_does_not_use_up_the_progress(tree, aborted):
+    tree.write_text(COUNTER + "  - open_gripper\n")
+    load(tree, resume=aborted, mocks={"open_gripper": "success"}).run()
+    assert load(tree, resume=aborted).tree.inputs["n"] == 2
+
+
+def test_keys_that_a_later_release_adds_are_passed_over(tree, aborted):
+    file = aborted / "progress.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"new": 1}))
+    assert load(tree, resume=aborted).tree.inputs["n"] == 2
+
+
 def test_another_tree_or_back_end_is_refused(tree, aborted, tmp_path):
     with pytest.raises(InputError, match="counter on the fake back end"):
         load(tree, "peg_in_hole", resume=aborted)

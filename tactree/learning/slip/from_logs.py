@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tactree.core.errors import Place
+from tactree.core.fields import from_fields
 from tactree.core.problems import mistake, quoted
 from tactree.core.table import TIME_NAMES, Table
 from tactree.learning.readings import Units
@@ -19,6 +20,9 @@ from tactree.perception.slip import SlipModel
 
 if TYPE_CHECKING:
     from tactree.learning.slip.training import Recipe
+
+_OF_SIMULATED_PADS = Columns("slip", ["taxel*_[xyz]"])
+"""How logs are read for a model that was trained on none."""
 
 
 def learn(paths: Sequence[Path], columns: Columns, recipe: Recipe, out: Path) -> dict[str, Any]:
@@ -42,8 +46,8 @@ def score(
 ) -> dict[str, Any]:
     """`trained_on` lists the files that the model has seen, on which a score says little."""
     model = SlipModel.load(path)
-    training = model.file.training
-    columns = Columns(**training.get("columns", {"label": "slip", "channels": ["taxel*_[xyz]"]}))
+    stored = model.file.training.get("columns")
+    columns = from_fields(Columns, stored) if stored else _OF_SIMULATED_PADS
     logs = read_logs(
         data, replace(columns, label=label or columns.label), partial(_read, model, rate)
     )

@@ -143,12 +143,10 @@ def _sample_rows(tables: Tables) -> Array:
 
 def _play_arm(arm: Arm, tables: Tables) -> Iterator[None]:
     states, ticks = tables["state"], np.split(_sample_rows(tables), _ends(tables)[:-1])
-    has_stops = "stopped" in (states.dtype.names or ())
     for state, rows in zip(states, ticks, strict=True):
         arm.state = ArmState(rows)
-        if has_stops:
-            arm.stopped = state["stopped"].tobytes().rstrip(b"\0").decode(errors="ignore")
-            arm.resets_done = int(state["resets_done"])
+        arm.stopped = state["stopped"].tobytes().rstrip(b"\0").decode(errors="ignore")
+        arm.resets_done = int(state["resets_done"])
         yield
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tactree.core.fields import from_fields
 from tactree.core.geometry import Pose, Wrench, frozen
 from tactree.runs.result import jsonable
 from tactree.skills.scripted import Outcome
@@ -21,7 +22,7 @@ def pack_mocks(mocks: Mapping[str, Sequence[Outcome]]) -> dict[str, Any]:
 
 def unpack_mocks(packed: Mapping[str, Any]) -> dict[str, list[Outcome]]:
     return {
-        name: [Outcome(**{**fields, "result": _unpack(fields["result"])}) for fields in script]
+        name: [from_fields(Outcome, one, result=_unpack(one["result"])) for one in script]
         for name, script in packed.items()
     }
 

@@ -170,17 +170,17 @@ class Record:
     """The value of each input, by the name that `--set` gives it."""
     drawn: Mapping[str, float]
     """Every quantity that the seed chose."""
-    in_hand: Mapping[str, list[list[float]]] = field(default_factory=dict)
+    in_hand: Mapping[str, list[list[float]]]
     """The matrix of `Gripper.part`, for each gripper that held one at the start."""
-    part: int = 1
+    part: int
     """The number of the first part that this was read from."""
-    parts: int = 1
+    parts: int
     """How many were joined."""
-    first_tick: int = 0
+    first_tick: int
     """The tick that saw row 0. Events and `ticks` count from the start of the run."""
-    running: tuple[int, ...] = ()
+    running: tuple[int, ...]
     """The ids of the nodes that had started before then, and not ended."""
-    continued: bool = False
+    continued: bool
     """Whether the run goes on in a further part."""
     origin: Origin
     outline: tuple[OutlineNode, ...]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tactree.core.errors import InputError, Place
+from tactree.core.fields import from_fields
 from tactree.hal.operator import Remark
 from tactree.runs.record import fingertips, model
 from tactree.runs.record.devices import arm_trace, gripper_trace
@@ -127,9 +127,9 @@ def _assemble(path: Path, contents: Contents) -> Record:
         devices=devices,
         ticks=int(result.pop("ticks")) if result else contents.last_tick,
         parts=contents.parts,
-        running=tuple(head.get("running", ())),
+        running=tuple(head["running"]),
         continued=contents.complete and result is None,
-        ended_by=result.pop("ended_by", "tree") if result else None,
+        ended_by=result.pop("ended_by") if result else None,
         result=result,
         complete=contents.complete and result is not None,
     )
@@ -147,9 +147,6 @@ def _event(note: dict[str, Any]) -> model.RecordedEvent:
 
 
 def _build(kind: type[_T], note: dict[str, Any], **given: object) -> _T:
-    """A dataclass from JSON. Fields that a later version has added are left out."""
-    known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    values = {name: value for name, value in note.items() if name in known}
-    if values.get("place"):
-        values["place"] = _place(**values["place"])
-    return kind(**values | given)
+    if place := note.get("place"):
+        given["place"] = _place(**place)
+    return from_fields(kind, note, **given)

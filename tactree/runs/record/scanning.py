@@ -39,7 +39,7 @@ class Contents:
 
     @property
     def first_tick(self) -> int:
-        return int(self.notes("/run")[0].get("first_tick", 0)) + self.skipped
+        return int(self.notes("/run")[0]["first_tick"]) + self.skipped
 
     @property
     def last_tick(self) -> int:

@@ -15,7 +15,7 @@ _WORDS = "untouched", "low", "high"
 
 
 def kind_name(device: Signals) -> str:
-    """Devices share a kind only if they have the same columns."""
+    """Devices share a kind only if they have the same columns. Records hold this name."""
     return f"{_KIND}{crc32(repr((device.inputs, device.outputs)).encode()):08x}"
 
 

@@ -29,6 +29,7 @@ CLOSING_FRAMES = 20
 """How long the last picture stays, so that there is time to read the outcome."""
 NOTE_FILE = "film.json"
 """In a run's folder: where its film went, and a digest by which to know it again."""
+_NOTE_FORMAT = 1
 
 
 def shot(
@@ -82,9 +83,11 @@ class Film(Observer):
                 self._claim_file()
                 undo.callback(self._path.unlink)
                 self._encoder = Encoder(self._path, WIDTH, HEIGHT)
+                undo.enter_context(suppress(EncoderError))
+                undo.callback(self._encoder.close)
             except (NoOpenGL, EncoderError) as error:
                 raise self._refusal(str(error)) from None
-            undo.pop_all()
+            self._discard = undo.pop_all()
 
     def tick(self, run: Run) -> None:
         if self._ticks % TICKS_PER_FRAME == 0:
@@ -97,6 +100,9 @@ class Film(Observer):
 
     def end(self, run: Run) -> None:
         result = run.result
+        if result.reason == "not_started":  # A film of nothing would be in the next try's way.
+            self._discard.close()
+            return
         outcome = result.reason or ("success" if result.succeeded else "goal not met")
         try:
             self._catch_up()
@@ -108,12 +114,8 @@ class Film(Observer):
             self._renderer.close()
         if self._folder and not self.problem:
             with suppress(OSError):  # Without the note, the report draws a film of its own.
-                note = {
-                    "format": 1,
-                    "path": str(self._path.absolute()),
-                    "sha256": digest_of(self._path),
-                }
-                write_json(self._folder / NOTE_FILE, note)
+                note = {"path": str(self._path.absolute()), "sha256": digest_of(self._path)}
+                write_json(self._folder / NOTE_FILE, {"format": _NOTE_FORMAT, **note})
 
     def _claim_file(self) -> None:
         try:

@@ -3,6 +3,7 @@
 import itertools
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -22,11 +23,13 @@ CLAIM = ".running"
 def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
     """The `chosen` folder, which must be new or empty, or else a dated one under `runs/`.
 
-    A folder that was made here and then stays empty, say after bad input, is removed again.
+    Folders that were made here and then stay empty, say after bad input, are removed again.
     """
-    existed = chosen is not None and chosen.exists()
+    wanted = chosen or RUNS
+    made = [path for path in (wanted, *wanted.parents) if not os.path.lexists(path)]
     try:
-        folder = _dated(name) if chosen is None else chosen
+        if (folder := chosen) is None:
+            made.insert(0, folder := _dated(name))
         try_folder(folder)
         if any(folder.iterdir()):
             raise FileExistsError
@@ -35,14 +38,14 @@ def new_folder(name: str, chosen: Path | None = None) -> Iterator[Path]:
         taken = isinstance(error, FileExistsError)
         cause = "this is already in use" if taken else f"cannot write here ({error.strerror})"
         cure = ("" if taken else "make room, or ") + "give --out a new or empty folder"
-        raise mistake(Place(str(chosen or RUNS)), f"{cause}; {cure}") from None
+        raise mistake(Place(str(wanted)), f"{cause}; {cure}") from None
     try:
         yield folder
     finally:
         (folder / CLAIM).unlink(missing_ok=True)
-        if not existed:
-            with suppress(OSError):
-                folder.rmdir()
+        with suppress(OSError):
+            for path in made:
+                path.rmdir()
 
 
 def write_json(path: Path, content: dict[str, Any]) -> bool:
@@ -79,7 +82,7 @@ def _dated(name: str) -> Path:
     folder = RUNS / stem
     while True:
         try:
-            folder.mkdir()
+            folder.mkdir(parents=True)  # Another run may just have removed an empty runs/.
         except FileExistsError:
             folder = RUNS / f"{stem}-{next(numbers)}"
         else:

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from tactree.runs.record.writing import Recorder
     from tactree.runs.trials import Batch, Reload
 
+_RESULT_FORMAT = 1
+
 
 @dataclass(frozen=True)
 class Task:
@@ -169,7 +171,7 @@ class Task:
     def report(self, result: Result, folder: Path | None) -> dict[str, Any]:
         """What `result.json` holds."""
         about = {**self.to_json(), "folder": folder and str(folder)}
-        return {"format": 1, **result.to_json(), **about}
+        return {"format": _RESULT_FORMAT, **result.to_json(), **about}
 
 
 class _ResultFile(Observer):

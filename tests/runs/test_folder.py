@@ -16,9 +16,10 @@ def test_a_folder_that_a_run_is_still_using_is_refused(tmp_path):
         pass
 
 
-def test_an_unused_folder_is_removed_unless_it_was_there_before(tmp_path):
+def test_an_unused_folder_is_removed_unless_it_was_there_before(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "old").mkdir()
-    with new_folder("a", tmp_path / "old"), new_folder("a", tmp_path / "new"):
+    with new_folder("a", tmp_path / "old"), new_folder("a", tmp_path / "b/c"), new_folder("a"):
         pass
     assert [path.name for path in tmp_path.rglob("*")] == ["old"]
 

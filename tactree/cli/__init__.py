@@ -4,7 +4,8 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import typer
 
@@ -28,8 +29,8 @@ from tactree.cli import (
     tune,
 )
 from tactree.cli.output import Exit, despite_full_disk, print_json, say
-from tactree.core.errors import Abort, InputError
-from tactree.runs.interrupts import keeping_polite_stop
+from tactree.core.errors import Abort, InputError, Place, Problem
+from tactree.runs.interrupts import abort_for, keeping_polite_stop, unwinding_on_sigterm
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("run")(run.command)
@@ -57,6 +58,7 @@ def _tactree(
     version: bool = typer.Option(False, "--version", help="Show the version and exit."),
 ) -> None:
     """Behaviour-tree skills for robots that work by touch. Try: tactree run assemble"""
+    context.with_resource(_aborting_on_signals())  # Further out, Typer would swallow Ctrl-C.
     if version:
         from importlib import metadata
 
@@ -84,9 +86,9 @@ def _carry_out(arguments: Sequence[str]) -> int:
         say(f"Aborted: {abort}", colour="red", error=True)
         if "--json" in arguments:
             print_json({"status": "aborted", "reason": abort.reason, "message": abort.message})
-        return Exit.ABORTED
+        return Exit.after_abort(abort.reason)
     except InputError as error:
-        lines = [str(problem) for problem in error.problems]
+        lines = list(map(_line_for, error.problems))
         problems = [{**vars(each.place), "message": each.message} for each in error.problems]
     except typer.TyperException as error:
         lines = [f"tactree: {error.format_message()}", "Add --help to see what a command takes."]
@@ -96,3 +98,21 @@ def _carry_out(arguments: Sequence[str]) -> int:
     if "--json" in arguments:
         print_json({"status": "bad_input", "ok": False, "problems": problems})
     return Exit.BAD_INPUT
+
+
+@contextmanager
+def _aborting_on_signals() -> Iterator[None]:
+    """Ctrl-C, SIGTERM and SIGHUP unwind a command. One that it lets through becomes an `Abort`."""
+    try:
+        with unwinding_on_sigterm():
+            yield
+    except KeyboardInterrupt as interrupt:
+        raise abort_for(interrupt) from None
+
+
+def _line_for(problem: Problem) -> str:
+    """A folder, an option or a file that is missing has no first line to point at."""
+    place = problem.place
+    if place == Place(place.file) and not os.path.isfile(place.file):
+        return f"{place.file}: {problem.message}"
+    return str(problem)

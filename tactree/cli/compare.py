@@ -12,10 +12,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tactree.cli import options
-from tactree.cli.evaluate import attend
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
-from tactree.cli.trial_progress import noting_stop, resume_command, resume_hint
+from tactree.cli.trial_progress import (
+    attend,
+    noting_stop,
+    resume_command,
+    resume_hint,
+    say_unfinished,
+)
 from tactree.core.errors import Abort, Place
 
 if TYPE_CHECKING:
@@ -68,9 +73,8 @@ def command(
     """Tell on the same seeds whether tree B is really better than tree A."""
     from tactree.cli.contrast_summary import say_contrast
     from tactree.runs.comparing import Match
-    from tactree.runs.evaluation_files import COMPARISON_FILE, JOURNAL_FILE
+    from tactree.runs.evaluation_files import COMPARISON_FILE, FORMAT, JOURNAL_FILE
     from tactree.runs.folder import write_json
-    from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.runner import Runner
     from tactree.runs.sitting import claim_folder
 
@@ -79,7 +83,7 @@ def command(
         "", cell, settings, values, skills, mocks, speed, answers, stop_after, time_limit
     )
     choices = {"a": _own(both, a, set_a, values_a), "b": _own(both, b, set_b, values_b)}
-    with stdout_reserved(json), unwinding_on_sigterm():
+    with stdout_reserved(json):
         first = _side(choices["a"], set_a or values_a)
         second = _side(choices["b"], set_b or values_b)
         match = Match(first, second, n=trials, seed=seed)
@@ -87,27 +91,25 @@ def command(
             raise typer.BadParameter("both sides have been run; leave out the options for a run")
         kept = claim_folder("compare", out, resume, f"[ab]/{JOURNAL_FILE}")
         with kept if match.tasks or out else nullcontext() as folder, noting_stop() as ending:
+            about = {"format": FORMAT, "folder": folder and str(folder)}
+            again = folder and resume_command(context, folder)
+            hint = resume_hint(str(again))
 
             def evaluate(name: str, task: Task, seeds: range) -> Side:
                 assert folder
                 runner = Runner(task, jobs, cluster, limit)
                 return _evaluate(runner, seeds, folder / name, choices[name], hint, shown=not json)
 
-            again = folder and resume_command(context, folder)
-            hint = resume_hint(str(again))
             contrast = match.play(evaluate)
-            report = {"format": 1, "complete": True, **contrast.to_json()}
-            saved = folder and write_json(
-                folder / COMPARISON_FILE, report | {"folder": str(folder)}
-            )
+            report = {**about, "complete": True, **contrast.to_json()}
+            saved = folder and write_json(folder / COMPARISON_FILE, report)
 
     if stopped := ending.stopped:
-        say(f"Unfinished: {stopped.message}", colour="red", error=True)
-        say(f"Resume with: {again}", colour="yellow", error=True)
+        say_unfinished(stopped, f"Resume with: {again}")
         why = {"reason": stopped.reason, "message": stopped.message}
-        report = {"complete": False, "stopped": why, "resume_command": again}
+        report = {**about, "complete": False, "stopped": why, "resume_command": again}
     if json:
-        print_json(report | {"folder": folder and str(folder)})
+        print_json(report)
     elif not stopped:
         say_contrast(contrast)
         if saved:
@@ -152,12 +154,16 @@ def _evaluate(
     shown: bool,
 ) -> Side:
     from tactree.runs.comparing import read_side
-    from tactree.runs.evaluation_files import JOURNAL_FILE
+    from tactree.runs.evaluation_files import COMPARISON_FILE, JOURNAL_FILE
     from tactree.runs.sitting import open_sitting
+
+    def note_new_trials() -> None:
+        folder.with_name(COMPARISON_FILE).unlink(missing_ok=True)  # It is out of date now.
+        hint()
 
     resume = folder if (folder / JOURNAL_FILE).exists() else None
     with open_sitting(runner, seeds, folder, resume) as sitting:
-        stopped = attend(sitting, hint, shown=shown).stopped
+        stopped = attend(sitting, note_new_trials, shown=shown).stopped
         summary = sitting.save(sitting.evaluation(stopped), run_command=choice.run_command)
     if stopped:
         raise stopped

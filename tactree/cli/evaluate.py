@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,12 +9,11 @@ import typer
 from tactree.cli import options
 from tactree.cli.output import Exit, count, print_json, say, say_mocked, stdout_reserved
 from tactree.cli.task_choice import TaskChoice
-from tactree.cli.trial_progress import Ending, noting_stop, resume_command, resume_hint, trial_bar
+from tactree.cli.trial_progress import attend, resume_command, resume_hint
 
 if TYPE_CHECKING:
     from tactree.runs.evaluation import Evaluation
     from tactree.runs.sitting import Sitting
-    from tactree.runs.trials import Batch
 
 
 def command(
@@ -62,7 +59,6 @@ def command(
     from tactree.cli import turns
     from tactree.cli.operator import TerminalOperator
     from tactree.runs.hardware import is_hardware
-    from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.runner import Runner
     from tactree.runs.sitting import open_sitting
     from tactree.runs.trials import refuse_real_robot
@@ -71,7 +67,7 @@ def command(
     choice = TaskChoice(
         tree, cell, settings, values, skills, mocks, speed, answers, stop_after, time_limit
     )
-    with stdout_reserved(json), unwinding_on_sigterm():
+    with stdout_reserved(json):
         task = choice.load()
         if is_hardware(task.cell):
             call_off()
@@ -99,28 +95,6 @@ def command(
     else:
         _explain(sitting, evaluation, summary)
     return ending.status or (Exit.SUCCESS if passed else Exit.FAILURE)
-
-
-def attend(sitting: Sitting, hint: Callable[[], None], *, shown: bool) -> Ending:
-    """Run the missing trials, and show how they go. `hint` is called as each batch is saved."""
-    from tactree.cli import turns
-    from tactree.runs.hardware import is_hardware
-
-    trials, done = len(sitting.seeds), sitting.resumed
-    if done:
-        say(f"Resuming, with {count(done, 'trial')} done", error=True)
-    with noting_stop() as ending, ExitStack() as display:
-        if is_hardware(sitting.task.cell):
-            show = display.enter_context(turns.progress(trials, done, shown=shown))
-        else:
-            show = display.enter_context(trial_bar(trials, done, shown=shown)).add
-
-        def progress(batch: Batch) -> None:
-            hint()
-            show(batch)
-
-        sitting.run(progress)
-    return ending
 
 
 def _explain(sitting: Sitting, evaluation: Evaluation, summary: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import tty
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tactree.cli.confirmation import STDIN, has_keyboard
+from tactree.cli.confirmation import LONGEST_LINE, STDIN, has_keyboard
 
 _SEQUENCE = re.compile(r"\x1b(\[[ -?]*[@-~]|O.)")
 """What an arrow or a function key sends. It ends in a letter, which must not pass for that key."""
@@ -22,7 +22,7 @@ class Keys:
 
     def read(self) -> str | None:
         if not self._typed and select.select([STDIN], [], [], self._patience)[0]:
-            if not (typed := os.read(STDIN, 4096)):
+            if not (typed := os.read(STDIN, LONGEST_LINE)):
                 return None
             self._typed = _SEQUENCE.sub("", typed.decode("latin-1")).lower()
         key, self._typed = self._typed[:1], self._typed[1:]

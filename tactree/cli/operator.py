@@ -27,7 +27,7 @@ class TerminalOperator(Observer):
         taken: Whether the prompt of `--step` has the keyboard just now.
     """
 
-    def __init__(self, display: Lines | None, taken: Callable[[], bool] = bool) -> None:
+    def __init__(self, display: Lines | None, taken: Callable[[], bool] = lambda: False) -> None:
         self._display, self._taken = display, taken
         self._shown: Question | None = None
         self._input_ended = False

@@ -112,6 +112,10 @@ ResumeTrials = Annotated[
         help="Keep the trials in this folder, from the same command, and run only the rest.",
     ),
 ]
+Frequency = Annotated[
+    str | None,
+    typer.Option("--rate", metavar="RATE", help="Of logs with no time column, as in 60Hz."),
+]
 MOST_TRIALS = 10_000_000
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -198,5 +202,24 @@ def parse_stop_after(text: str | None) -> float | None:
 def parse_rate(text: str | float) -> float:
     """A rate, as 0.995 or as 99.5%."""
     if not 0 <= (share := parse_share(str(text))) <= 1:
-        raise typer.BadParameter(f'write a rate from 0 to 1, as 0.995 or 99.5%; got "{text}"')
+        raise typer.BadParameter(f'write a rate from 0 to 1, or from 0% to 100%; got "{text}"')
     return share
+
+
+def parse_frequency(text: str | None) -> float | None:
+    from tactree.core import quantities
+
+    kind = Annotated[quantities.Frequency, quantities.Range(min=1, max=100_000)]
+    return None if text is None else parse_quantity(kind, text, "--rate", bare="Hz")
+
+
+def parse_names(given: Iterable[str] | None) -> list[str]:
+    """Of an option that may be repeated, or list several with commas."""
+    return [name.strip() for each in given or () for name in each.split(",")]
+
+
+def refuse_without(other: str, **given: object) -> None:
+    """Refuse any of these options that was given, since `other` was not."""
+    for name, value in given.items():
+        if value:
+            raise typer.BadParameter(f"this goes only with {other}", param_hint=f"--{name}")

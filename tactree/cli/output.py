@@ -13,7 +13,7 @@ from tactree.core.problems import printable
 from tactree.core.streams import lenient_printing
 
 UNDERSTATED = "after a reflex the true peak force is unknown, and may be several times higher"
-_MOVING = ("run", "rehearse", "eval", "compare", "teach", "calibrate")
+_MOVING = ("run", "rehearse", "eval", "compare", "teach", "calibrate", "learn coupling")
 """Their status says what the robot did, and a script that saw another might do it again."""
 
 
@@ -23,6 +23,10 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     ABORTED = 3
     INTERRUPTED = 130
+
+    @classmethod
+    def after_abort(cls, reason: str | None) -> "Exit":
+        return cls.INTERRUPTED if reason == "interrupted" else cls.ABORTED
 
 
 def say(line: str = "", *, colour: str | None = None, error: bool = False) -> None:
@@ -51,7 +55,8 @@ def despite_full_disk(command: Callable[[Sequence[str]], int], arguments: Sequen
         if (error := losses.get("output")) is None:
             return status
         say(f"tactree: the output is cut short ({error.strerror}); make room", error=True)
-        return status or (Exit.SUCCESS if arguments and arguments[0] in _MOVING else Exit.BAD_INPUT)
+        moving = " ".join(arguments).startswith(_MOVING)
+        return status or (Exit.SUCCESS if moving else Exit.BAD_INPUT)
 
 
 @contextmanager

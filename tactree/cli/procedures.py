@@ -13,7 +13,7 @@ from tactree.cli.spool import spooled
 from tactree.core.editing import spelled
 from tactree.core.errors import Abort, Failure, InputError, Setback
 from tactree.runs.hardware import is_hardware
-from tactree.runs.interrupts import Terminated, abort_for, unwinding_on_sigterm
+from tactree.runs.interrupts import abort_for
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def attended(cell: Cell, *, json: bool, kept: Callable[[], list[Path]] = list) -
     """
     setback: Setback
     try:
-        with stdout_reserved(json), unwinding_on_sigterm(), spooled(is_hardware(cell)):
+        with stdout_reserved(json), spooled(is_hardware(cell)):
             yield
         return
     except Failure as failure:
@@ -33,7 +33,7 @@ def attended(cell: Cell, *, json: bool, kept: Callable[[], list[Path]] = list) -
         setback, status = abort, Exit.ABORTED
     except KeyboardInterrupt as interrupt:
         setback = abort_for(interrupt)
-        status = Exit.ABORTED if isinstance(interrupt, Terminated) else Exit.INTERRUPTED
+        status = Exit.after_abort(setback.reason)
     files = [str(path) for path in kept()]
     say(
         f"{setback}. {'These are kept:' if files else 'Nothing was saved.'}",

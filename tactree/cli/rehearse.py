@@ -27,11 +27,10 @@ def command(
 ) -> Exit:
     """Run a tree through the real driver, against a simulated FR3."""
     from tactree.runs.folder import new_folder
-    from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.rehearsal import rehearse
 
     limit = options.parse_time_limit(time_limit)
-    with stdout_reserved(json), unwinding_on_sigterm():
+    with stdout_reserved(json):
         task = rehearse(
             load_task(tree, cell, settings, values, skills, mocks, speed, answers, stop_after)
         )

@@ -69,12 +69,11 @@ def command(
     """Run a tree once."""
     from tactree.cli.confirmation import confirm_motion
     from tactree.runs.folder import new_folder
-    from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.record.parts import MEGABYTE
     from tactree.runs.scripted_operator import refuse_real_answers
 
     limit = options.parse_time_limit(time_limit)
-    with stdout_reserved(json), unwinding_on_sigterm():
+    with stdout_reserved(json):
         task = load_task(
             tree, cell, settings, values, skills, mocks, speed, answers, stop_after, resume
         )

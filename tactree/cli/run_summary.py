@@ -89,5 +89,5 @@ def _recall(result: Result) -> None:
 
 def _exit_status(result: Result) -> Exit:
     if result.status == "aborted":
-        return Exit.INTERRUPTED if result.reason == "interrupted" else Exit.ABORTED
+        return Exit.after_abort(result.reason)
     return Exit.SUCCESS if result.succeeded else Exit.FAILURE

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from tactree.cli import options
 from tactree.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -73,23 +74,20 @@ async def _guide(arm: Arm, frame: str, real: bool) -> Pose:
 
 
 def _entered(patience: float) -> bool:
-    from tactree.cli.confirmation import STDIN
+    from tactree.cli.confirmation import LONGEST_LINE, STDIN
     from tactree.core.errors import Abort
 
     if not select.select([STDIN], [], [], patience)[0]:
         return False
-    if not (typed := os.read(STDIN, 4096)):
+    if not (typed := os.read(STDIN, LONGEST_LINE)):
         raise Abort("stopped", "the input ended before Enter was pressed")
     return b"\n" in typed
 
 
 def _tool_T_frame(cell: Cell, frame: str, below: str | None, tool: bool) -> Pose:
     from tactree.cells.saving import origin_of
-    from tactree.core.document import Scalar
-    from tactree.core.errors import InputError, Place
     from tactree.core.geometry import Pose
     from tactree.core.quantities import Length, NonNegative
-    from tactree.core.values import read_value
 
     if below is None:
         if not tool and frame in cell.frames and origin_of(cell.frames[frame]).axis("z")[2] > 0.5:
@@ -100,10 +98,7 @@ def _tool_T_frame(cell: Cell, frame: str, below: str | None, tool: bool) -> Pose
         return Pose()
     if tool:
         raise typer.BadParameter("give this or --below, not both", param_hint="--tool")
-    try:
-        reach = read_value(NonNegative[Length], Scalar(Place(""), below.strip()), "it")
-    except InputError as error:
-        raise typer.BadParameter(error.problems[0].message, param_hint="--below") from None
+    reach = options.parse_quantity(NonNegative[Length], below.strip(), "--below")
     return Pose((0, 0, reach), rpy=(pi, 0, 0))
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
-from tactree.cli.output import Exit, say
+from tactree.cli.output import Exit, count, say
 from tactree.core.errors import Abort
 
 if TYPE_CHECKING:
+    from tactree.runs.sitting import Sitting
     from tactree.runs.trials import Batch
 
 
@@ -54,7 +55,7 @@ def trial_bar(trials: int, done: int = 0, *, shown: bool = True) -> Iterator[Bar
         bar.update(row, advance=len(batch.results), description=words)
 
     with bar:
-        yield Bar(lambda count: bar.advance(row, count), add, console.print)
+        yield Bar(partial(bar.advance, row), add, console.print)
 
 
 @dataclass
@@ -63,9 +64,7 @@ class Ending:
 
     @property
     def status(self) -> Exit:
-        if self.stopped is None:
-            return Exit.SUCCESS
-        return Exit.INTERRUPTED if self.stopped.reason == "interrupted" else Exit.ABORTED
+        return Exit.after_abort(self.stopped.reason) if self.stopped else Exit.SUCCESS
 
 
 @contextmanager
@@ -98,3 +97,30 @@ def resume_command(context: typer.Context, folder: Path) -> str:
 def resume_hint(command: str) -> Callable[[], None]:
     """A function that says, once, how to resume. A kill would leave no time for that."""
     return cache(lambda: say(f"If this is cut short, resume with: {command}", error=True))
+
+
+def attend(sitting: Sitting, hint: Callable[[], None], *, shown: bool) -> Ending:
+    """Run the missing trials, and show how they go. `hint` is called as each batch is saved."""
+    from tactree.cli import turns
+    from tactree.runs.hardware import is_hardware
+
+    trials, done = len(sitting.seeds), sitting.resumed
+    if done:
+        say(f"Resuming, with {count(done, 'trial')} done", error=True)
+    with noting_stop() as ending, ExitStack() as display:
+        if is_hardware(sitting.task.cell):
+            show = display.enter_context(turns.progress(trials, done, shown=shown))
+        else:
+            show = display.enter_context(trial_bar(trials, done, shown=shown)).add
+
+        def progress(batch: Batch) -> None:
+            hint()
+            show(batch)
+
+        sitting.run(progress)
+    return ending
+
+
+def say_unfinished(stopped: Abort, cure: str) -> None:
+    say(f"Unfinished: {stopped.message}", colour="red", error=True)
+    say(cure, colour="yellow", error=True)

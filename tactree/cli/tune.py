@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tactree.cli import options
-from tactree.cli.learn.training import patterns_in
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
-from tactree.cli.trial_progress import noting_stop, trial_bar
+from tactree.cli.trial_progress import noting_stop, say_unfinished, trial_bar
 
 if TYPE_CHECKING:
     from tactree.learning.tuning.space import Space
@@ -98,7 +97,6 @@ def command(
     from tactree.cli.task_choice import load_task
     from tactree.core.files import claim, write_whole
     from tactree.learning.tuning.tuner import Recipe, Tuner
-    from tactree.runs.interrupts import unwinding_on_sigterm
     from tactree.runs.journal import open_journal
     from tactree.runs.runner import Runner
 
@@ -106,8 +104,9 @@ def command(
         raise typer.BadParameter(f"write a bound from 0.01 to 5; got {kl}", param_hint="--kl")
     trade = _trade(success, time, force, max_force, max_loss)
     limit = options.parse_time_limit(time_limit)
-    recipe = Recipe(trade, patterns_in(only), options.parse_across(across), trials, check, kl, seed)
-    with stdout_reserved(json), unwinding_on_sigterm(), noting_stop() as ending:
+    names, cases = options.parse_names(only), options.parse_across(across)
+    recipe = Recipe(trade, names, cases, trials, check, kl, seed)
+    with stdout_reserved(json), noting_stop() as ending:
         task = load_task(tree, cell, settings, values, skills, None, None)
         tuner, out = Tuner(task, recipe), out or Path(f"{task.name}.values.yaml")
         claim(out)
@@ -125,8 +124,7 @@ def command(
                 write_whole(out, verdict.values_file(task, recipe.across).encode())
             unfinished.unlink(missing_ok=True)
     if stopped := ending.stopped:
-        say(f"Unfinished: {stopped.message}", colour="red", error=True)
-        say("Repeat the command to resume", error=True)
+        say_unfinished(stopped, "Repeat the command to resume")
         if json:
             status = "interrupted" if ending.status is Exit.INTERRUPTED else "aborted"
             print_json({"status": status, "reason": stopped.reason, "message": stopped.message})

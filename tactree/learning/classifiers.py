@@ -103,13 +103,10 @@ class LinearSvm:
         return np.asarray(expit((rows - self.mean) @ self.weights + self.bias))
 
     def nodes(self) -> list[NodeProto]:
-        constants = {"mean": self.mean, "weights": self.weights[:, None], "bias": self.bias}
         return [
-            *(
-                helper.make_node("Constant", [], [name], value=numpy_helper.from_array(single))
-                for name, value in constants.items()
-                for single in [value.astype(np.float32)]
-            ),
+            constant("mean", self.mean),
+            constant("weights", self.weights[:, None]),
+            constant("bias", self.bias),
             helper.make_node("Sub", ["features", "mean"], ["centred"]),
             helper.make_node("Gemm", ["centred", "weights", "bias"], ["margin"]),
             helper.make_node("Sigmoid", ["margin"], ["risk"]),
@@ -137,3 +134,8 @@ def save_classifier(
     versions = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
     proto = helper.make_model(graph, opset_imports=versions, ir_version=8, producer_name="tactree")
     models.save_graph(path, about, proto)
+
+
+def constant(name: str, value: Any) -> NodeProto:
+    tensor = numpy_helper.from_array(np.asarray(value, np.float32))
+    return helper.make_node("Constant", [], [name], value=tensor)

@@ -17,6 +17,7 @@ from tactree.hal.gripper import Gripper
 from tactree.hal.hand import Hand
 from tactree.hal.sim.simulated import SimulatedRobot
 from tactree.hal.touch import Fingertips
+from tactree.learning.provenance import any_trial
 from tactree.perception.policy.body import Body
 from tactree.perception.policy.declaration import Declaration
 from tactree.runs.backends import simulator
@@ -36,8 +37,6 @@ except ModuleNotFoundError as error:
 
 Floats: TypeAlias = NDArray[np.float32]
 
-_SEEDS = 2**40, 2**62
-"""Far above those that evaluations use."""
 _TRIES = 20
 """Trials in a row that may end before the policy has its turn."""
 
@@ -86,7 +85,7 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
         super().reset(seed=seed)
         for _ in range(_TRIES):
             self.close()
-            trial = (options or {}).get("trial", int(self.np_random.integers(*_SEEDS)))
+            trial = (options or {}).get("trial", any_trial(self.np_random))
             self._run = run = Run(self._tree, trial)
             if self._play(run):
                 return self._observation, {}
@@ -100,11 +99,10 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
         if self._play(run):
             return self._observation, self._earned, False, False, {}
         result = run.result
-        failed = result.status != "success"
-        success = not failed and result.goal_met is not False
+        success = result.succeeded
         info = {"is_success": success, "reason": result.reason, "metrics": result.metrics}
         reward = self._earned if self._reward else float(success)
-        cut_short = failed and self._flying
+        cut_short = result.status != "success" and self._flying
         return self._observation, reward, cut_short, not cut_short, info
 
     def close(self) -> None:

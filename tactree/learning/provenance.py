@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 FIRST_SEED = 10**9
 """Far from the seeds of evaluations, whose objects are therefore never trained on."""
 _SPACING = 10_000
@@ -23,3 +25,8 @@ def notes_on(cell: str, settings: Mapping[str, str], seed: int, **further: Any) 
         "first_seed": first_trial(seed),
         "grouped_by": "object",
     }
+
+
+def any_trial(random: np.random.Generator) -> int:
+    """A trial's seed for an episode or a picture, likewise far from those of evaluations."""
+    return int(random.integers(2**40, 2**62))

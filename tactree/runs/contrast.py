@@ -142,6 +142,9 @@ class Contrast:
             "A and B ran under different versions of tactree or its libraries": (
                 a["digests"]["program"] != b["digests"]["program"]
             ),
+            f"A ran at {a['speed']:.0%} of full speed, and B at {b['speed']:.0%}": (
+                a["speed"] != b["speed"]
+            ),
             f"Only {self.trials:,} of the seeds are compared": (
                 any(side.about["trials"] > self.trials for side in self)
             ),

@@ -178,6 +178,7 @@ _SUMMARY = (
     "interval",
     "median_seconds",
     "peak_force",
+    "peak_force_understated",
     "failures",
     "sim_seconds",
     "cpu_seconds",

@@ -15,7 +15,7 @@ SUMMARY_FILE, TRIALS_FILE, JOURNAL_FILE = "evaluation.json", "trials.jsonl", "jo
 COMPARISON_FILE = "comparison.json"
 _NEEDED = (
     *("trials", "successes", "false_successes", "judged", "rate", "interval", "failures"),
-    *("tree", "cell", "backend", "inputs", "settings", "mocks", "digests"),
+    *("tree", "cell", "backend", "speed", "inputs", "settings", "mocks", "digests"),
     *("seed", "complete", "run_command"),
 )
 _T = TypeVar("_T")

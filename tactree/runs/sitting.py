@@ -27,9 +27,9 @@ class Sitting:
     def __init__(self, task: Task, seeds: range, journal: Journal) -> None:
         self.task, self.seeds, self.folder = task, seeds, journal.path.parent
         self._journal, self._trials = journal, [Trial(seed) for seed in seeds]
-        first = journal.notes.get("seed", 0)
+        first = journal.notes["seed"]
         done = (trial.seed + 1 - first for trial in journal.rows)
-        least = max([journal.notes.get("trials", 0), *done])
+        least = max([journal.notes["trials"], *done])
         if seeds.start != first or len(seeds) < least:
             cause = "these trials were on other seeds"
             cure = f"give --seed {first} and -n {least} or more to resume"
@@ -41,7 +41,13 @@ class Sitting:
 
     def run(self, progress: Progress) -> None:
         """Raises `Abort` if it has to stop. Whatever ends it, the finished trials are kept."""
-        self._journal.fill(self._trials, progress)
+
+        def note(batch: Batch) -> None:
+            # A kill must not leave an earlier sitting's verdict to pass for this one's.
+            (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
+            progress(batch)
+
+        self._journal.fill(self._trials, note)
 
     def evaluation(self, stopped: Abort | None = None) -> Evaluation:
         """Of the trials so far."""

@@ -134,8 +134,13 @@ def run_in_turn(
     trial: Callable[[int], Result], seeds: Sequence[int], turns: Turns
 ) -> Generator[Batch, None, None]:
     """A batch for each trial on a real robot, until `turns` has stopped."""
+
+    def taken(seed: int) -> Iterator[Result]:
+        if result := turns.take(partial(trial, seed)):
+            yield result
+
     for seed in seeds:
-        batch = measured(filter(None, map(turns.take, [partial(trial, seed)])))
+        batch = measured(taken(seed))
         if batch.results:
             yield batch
         if turns.stopped:

@@ -1,10 +1,12 @@
 import json
 import shlex
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import tactree as api
+from tactree.runs.sitting import Sitting
 
 TREE = """
 cell: c.yaml
@@ -70,6 +72,18 @@ def test_it_resumes_and_runs_only_what_is_missing(tactree):
     assert (done.json["trials"], done.err.count("with 4 trials done")) == (6, 2)
 
 
+def test_an_extension_that_is_cut_short_leaves_no_outdated_verdict(tactree, monkeypatch):
+    tactree(f"{COMPARE} -n 2 --out c")
+    monkeypatch.setattr(Sitting, "save", Mock(side_effect=KeyboardInterrupt))  # As a kill would.
+    assert tactree(f"{COMPARE} -n 3 --resume c").status == 130
+    assert list(Path("c").rglob("*.json")) == [Path("c/b/evaluation.json")]
+
+
+def test_another_speed_gets_a_warning(tactree):
+    tactree("eval t.yaml -n 2 -j 1 --speed 50% --out e")
+    assert "A ran at 50% of full speed, and B at 100%" in tactree("compare e t.yaml -j 1").out
+
+
 def test_a_cell_with_other_inputs_gets_a_warning(tactree):
     report = tactree(f"{COMPARE} -n 2 --set-b cell.slowest=1s --json").json
     assert not report["same_cell"]
@@ -88,8 +102,8 @@ def test_what_cannot_be_compared_is_refused(tactree, write):
         "u.yaml u.yaml --cell lab.yaml": "is a real robot",
         "e f": "seeds 0 to 1 and 2 to 3; evaluate again",
         "e t.yaml -n 3": "seeds 0 to 1; leave out -n",
-        "e e -n 3": "-n:1:1: this needs the same seeds",
-        "e .": "this folder holds no evaluation",
+        "e e -n 3": "-n: this needs the same seeds",
+        "e .": ".: this folder holds no evaluation",
         "e e --set-b t=1s": "has been run already",
         "e e --set t=1s": "leave out",
         "g g": "unfinished",

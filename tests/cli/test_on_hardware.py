@@ -93,7 +93,7 @@ def test_without_a_terminal_or_yes_nothing_connects(tactree, lab, line):
     outcome = tactree(f"{line} --json")
     assert (outcome.status, outcome.json["status"], lab) == (2, "bad_input", [])
     assert "add --yes" in outcome.err
-    assert not list(Path("runs").iterdir())
+    assert not Path("runs").exists()
 
 
 def test_the_question_says_what_will_move_and_stays_off_standard_output(tactree, answers):
@@ -346,3 +346,12 @@ def test_the_peak_force_after_a_reflex_is_only_a_lower_bound(tactree, lab):
     assert "true peak force is unknown" in tactree(f"{EVAL} -n 1 --yes").out
     flags = [tactree(f"{RUN} --yes --json").json["peak_force_understated"] for _ in range(2)]
     assert flags == [True, False]
+
+
+def test_learning_that_fails_after_the_robot_has_moved_is_no_bad_input(tactree, write, lab):
+    model = Path(__file__).parents[1] / "formats/0.1.0/motion-primitive.npz"
+    write(tree_yaml="inputs: {model: {type: Path}}\ndo: [retract: {by: 1 mm}]")
+    line = "learn coupling tree.yaml --cell lab.yaml --reset back.yaml --yes --rollouts 10"
+    assert (tactree(f"{line} --out . --set", f"model={model}").status, lab) == (2, [])
+    done = tactree(f"{line} --out new.npz --set", f"model={model}")
+    assert (done.status, len(lab), "never played" in done.err) == (3, 19, True), done.err

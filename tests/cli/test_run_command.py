@@ -118,7 +118,7 @@ def test_a_signal_to_the_real_process_still_gives_a_result(write, command, numbe
         assert any("moving" in printed for printed in process.stderr)
         os.killpg(process.pid, number)  # As a terminal does: to the workers too.
         out, err = process.communicate(timeout=60)
-    assert (process.returncode, "Traceback" in err) == (exit_status, False)
+    assert (process.returncode, "Traceback" in err) == (exit_status, False), err
     report = json.loads(out)
     assert report["status"] == "aborted" if command == "run" else report["complete"] is False
 
@@ -139,6 +139,7 @@ def test_a_film_lasts_as_long_as_the_run_shows_motion_and_changes_nothing(tactre
         ("--video old.mp4", "exists"),
         ("--video film.txt", ".mp4"),
         ("--video old.mp4/film.mp4", "cannot create"),
+        ("--video film.mp4 --break nowhere", "no step"),
         ("--video film.mp4 --cell fake", "no scene"),
         pytest.param(
             "--view", "no display", marks=pytest.mark.skipif(sys.platform != "linux", reason="X11")
@@ -153,6 +154,14 @@ def test_what_cannot_be_shown_is_refused_first(tactree, write, monkeypatch, opti
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
     assert Path("old.mp4").read_text() == "precious"
+    assert sorted(os.listdir()) == ["old.mp4", "t.yaml"]
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 3)])
+def test_a_signal_before_there_is_a_result_still_gives_json(tactree, write, number, status):
+    write(s_py=f"import signal\nsignal.raise_signal({number.value})")
+    done = tactree("run reset --skills s.py --json")
+    assert (done.status, done.json["status"]) == (status, "aborted")
     assert not list(Path().glob("runs/*")) + list(Path().glob("film*"))
 
 

@@ -86,10 +86,11 @@ def test_it_resumes_to_the_same_end_without_repeating_a_trial(tactree, write):
     ("more", "said"),
     [
         ("--only dwel", 'did you mean "dwell"'),
-        ("--across needed=1s,2mm", "needs a duration"),
+        ("--across needed=1s,2mm", "--across needed: needed needs a duration"),
         ("--only needed --across needed=1s,2s", "is given by --across"),
         ("--across needed=", "--across"),
         ("--out s.py", "exists already"),
+        ("--max-loss 5", "from 0% to 100%"),
         ("--time -1", "a number from 0"),
         ("--success 0", "must cost something"),
         ("--max-force 20", "with a unit"),

@@ -9,6 +9,8 @@ import typer
 from tactree.cli import cell_options, options
 from tactree.cli.output import Exit, print_json, say
 from tactree.core import extras
+from tactree.core.errors import Place
+from tactree.core.problems import mistake
 
 Camera = Annotated[
     str | None,
@@ -72,22 +74,11 @@ def target(
 
 
 def _length(text: str) -> float:
-    from tactree.core.document import parse_yaml
     from tactree.core.quantities import Length, Range
-    from tactree.core.terms import Scope
-    from tactree.core.values import read_value
 
-    side = Annotated[Length, Range(min=0.005, max=0.1)]
-    return float(read_value(side, parse_yaml(text, "--square"), "a square", Scope()))
+    return options.parse_quantity(Annotated[Length, Range(min=0.005, max=0.1)], text, "--square")
 
 
 def _require_opencv() -> None:
     if lack := extras.lack("realsense", "the target", "cv2"):
-        raise _refusal("calibrate", lack)
-
-
-def _refusal(place: str, message: str) -> Exception:
-    from tactree.core.errors import Place
-    from tactree.core.problems import mistake
-
-    return mistake(Place(place), message)
+        raise mistake(Place("tactree calibrate"), lack)

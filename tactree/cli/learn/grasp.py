@@ -6,15 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import (
-    CellInstead,
-    conclude,
-    interrupted,
-    patterns_in,
-    refuse_options,
-)
+from tactree.cli.learn.training import CellInstead, conclude
 from tactree.cli.output import Exit, count, say, stdout_reserved
-from tactree.cli.score import say_scores
+from tactree.cli.score_summary import say_scores
 
 GRASPS = 200
 
@@ -77,46 +71,43 @@ def command(
     if bool(files) == bool(cell):
         raise typer.BadParameter("give either FILES or --cell, as in --cell unknown_object")
     if cell:
-        refuse_options("FILES", label=label, group=group, channels=channels)
+        options.refuse_without("FILES", label=label, group=group, channels=channels)
     else:
-        refuse_options(
+        options.refuse_without(
             "--cell", set=settings, trials=trials, grip=grip, height=height, cluster=cluster
         )
     force = options.parse_quantity(Positive[Force], grip, "--grip") if grip else GRIP
     above = options.parse_quantity(Height, height, "--height") if height else HEIGHT
     claim(out)
-    try:
-        with stdout_reserved(json):
-            if cell:
-                from tactree.learning.grasp import from_cell
+    with stdout_reserved(json):
+        if cell:
+            from tactree.learning.grasp import from_cell
 
-                texts, grasps = cell_options.parse_settings(settings), trials or GRASPS
-                say(f"Simulating {grasps} grasps, then training and validating", error=True)
-                about = from_cell.learn(
-                    cell,
-                    texts,
-                    out,
-                    grasps=grasps,
-                    grip=force,
-                    height=above,
-                    seed=seed,
-                    jobs=jobs,
-                    cluster=cluster,
-                )
-            else:
-                from tactree.learning.grasp import from_tables, tables
+            texts, grasps = cell_options.parse_settings(settings), trials or GRASPS
+            say(f"Simulating {grasps} grasps, then training and validating", error=True)
+            about = from_cell.learn(
+                cell,
+                texts,
+                out,
+                grasps=grasps,
+                grip=force,
+                height=above,
+                seed=seed,
+                jobs=jobs,
+                cluster=cluster,
+            )
+        else:
+            from tactree.learning.grasp import from_tables, tables
 
-                about = from_tables.learn(
-                    files or (),
-                    out,
-                    label=label or tables.LABEL,
-                    group=group or tables.GROUP,
-                    patterns=patterns_in(channels),
-                    seed=seed,
-                    jobs=cores(jobs),
-                )
-    except KeyboardInterrupt:
-        return interrupted(json)
+            about = from_tables.learn(
+                files or (),
+                out,
+                label=label or tables.LABEL,
+                group=group or tables.GROUP,
+                patterns=options.parse_names(channels),
+                seed=seed,
+                jobs=cores(jobs),
+            )
     return conclude(about, out, _describe, by="accuracy", json=json)
 
 

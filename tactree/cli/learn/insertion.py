@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import progress_shown, require_extra
+from tactree.cli.learn.training import interrupted, progress_shown, require_extra
 from tactree.cli.output import Exit, print_json, say, stdout_reserved
 
 
@@ -100,13 +100,8 @@ def command(
                 cluster=cluster,
                 progress=progress,
             )
-    except KeyboardInterrupt:
-        saved = next((str(path) for path in checkpoints_of(out) if path.exists()), None)
-        cure = "run the same command to resume" if saved else "no round had ended"
-        say(f"Interrupted; {cure}", colour="red", error=True)
-        if json:
-            print_json({"status": "interrupted", "checkpoint": saved})
-        return Exit.INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        return interrupted(interrupt, checkpoints_of(out), json=json)
     curves = out.with_suffix(".policy.svg" if "policy" in about else ".curves.svg")
     if json:
         status = {"status": "failure", "message": fault} if fault else {"status": "success"}

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import interrupted, patterns_in, refuse_options
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
-from tactree.cli.score import say_scores
+from tactree.cli.score_summary import say_scores
 
 if TYPE_CHECKING:
     from tactree.perception.material_model import MaterialModel
@@ -58,20 +57,17 @@ def command(
     from tactree.core.files import claim
 
     if not cell:
-        refuse_options("--cell", set=settings, touches=touches, cluster=cluster)
+        options.refuse_without("--cell", set=settings, touches=touches, cluster=cluster)
     claim(out)
-    patterns = patterns_in(channels)
-    try:
-        with stdout_reserved(json):
-            if cell:
-                _record(cell, settings, folder, touches or TOUCHES, seed, jobs, cluster)
-            from tactree.learning.material.training import learn
+    patterns = options.parse_names(channels)
+    with stdout_reserved(json):
+        if cell:
+            _record(cell, settings, folder, touches or TOUCHES, seed, jobs, cluster)
+        from tactree.learning.material.training import learn
 
-            source = f"the simulated cell {Path(cell).stem}" if cell else "recordings"
-            model = learn([folder], channels=patterns, classifier=classifier, source=source)
-            model.save(out)
-    except KeyboardInterrupt:
-        return interrupted(json)
+        source = f"the simulated cell {Path(cell).stem}" if cell else "recordings"
+        model = learn([folder], channels=patterns, classifier=classifier, source=source)
+        model.save(out)
     if json:
         training = {key: value for key, value in model.training.items() if key != "digests"}
         about = {"channels": model.layout.channels, "movements": list(model.layout.frames)}

@@ -8,7 +8,6 @@ import typer
 
 from tactree.cli import options
 from tactree.cli.output import Exit, count, print_json, say
-from tactree.cli.score import Rate, parse_rate
 
 if TYPE_CHECKING:
     from tactree.learning.motion.demonstrations import Demonstration
@@ -47,14 +46,14 @@ def command(
     align: Annotated[
         bool, typer.Option(help="Warp time so that the demonstrations match, or only stretch it.")
     ] = True,
-    rate: Rate = None,
+    rate: options.Frequency = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="For the start of K-means.")] = 0,
     json: options.Json = False,
 ) -> Exit:
     """Learn a motion from demonstrations."""
     if plot and plot.suffix.lower() not in PICTURES:
         raise typer.BadParameter(f"end its name with {' or '.join(PICTURES)}", param_hint="--plot")
-    hertz = parse_rate(rate)
+    hertz = options.parse_frequency(rate)
     _claim({"--out": out, "--export": export, "--plot": plot})
 
     from tactree.learning.motion import training

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tactree.cli import options
-from tactree.cli.learn.training import progress_shown, require_extra
+from tactree.cli.learn.training import interrupted, progress_shown, require_extra
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
 from tactree.core.errors import Place
 from tactree.core.problems import mistake
@@ -64,13 +64,8 @@ def command(
             progress_shown(shown=not json) as progress,
         ):
             training = learn(env, out, recipe, progress)
-    except KeyboardInterrupt:
-        saved = str(checkpoint_of(out)) if checkpoint_of(out).exists() else None
-        cure = "run the same command to resume" if saved else "no round had ended"
-        say(f"Interrupted; {cure}", colour="red", error=True)
-        if json:
-            print_json({"status": "interrupted", "checkpoint": saved})
-        return Exit.INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        return interrupted(interrupt, [checkpoint_of(out)], json=json)
     curves = out.with_suffix(".curves.svg")
     if json:
         print_json({"status": "success", "model": str(out), "curves": str(curves), **training})

@@ -6,15 +6,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tactree.cli import cell_options, options
-from tactree.cli.learn.training import (
-    CellInstead,
-    conclude,
-    interrupted,
-    patterns_in,
-    refuse_options,
-)
+from tactree.cli.learn.training import CellInstead, conclude
 from tactree.cli.output import Exit, count, say, stdout_reserved
-from tactree.cli.score import Rate, parse_rate, say_scores
+from tactree.cli.score_summary import say_scores
 
 TRIALS = 200
 
@@ -43,7 +37,7 @@ def command(
             metavar="COLUMN", help="What validation keeps whole.  [default: object, trial or file]"
         ),
     ] = None,
-    rate: Rate = None,
+    rate: options.Frequency = None,
     tare: Annotated[
         bool, typer.Option("--tare", help="Count each channel from its trial's first sample.")
     ] = False,
@@ -81,9 +75,11 @@ def command(
     if bool(files) == bool(cell):
         raise typer.BadParameter("give either FILES or --cell, as in --cell slippery_object")
     if cell:
-        refuse_options("FILES", label=label, channels=channels, group=group, rate=rate, tare=tare)
+        options.refuse_without(
+            "FILES", label=label, channels=channels, group=group, rate=rate, tare=tare
+        )
     else:
-        refuse_options("--cell", set=settings, trials=trials, cluster=cluster)
+        options.refuse_without("--cell", set=settings, trials=trials, cluster=cluster)
     if files and not channels:
         cure = "name the sensor's columns, in quotes, as in --channels 's?_txl*'"
         raise typer.BadParameter(cure, param_hint="--channels")
@@ -91,7 +87,7 @@ def command(
     if horizon is not None:
         kind = Annotated[Duration, Range(min=0, max=2)]
         ahead = options.parse_quantity(kind, "0 s" if horizon == "0" else horizon, "--horizon")
-    hertz = parse_rate(rate)
+    hertz = options.parse_frequency(rate)
     claim(out)
 
     from tactree.learning.classifiers import Forest, LinearSvm
@@ -106,25 +102,22 @@ def command(
         forest = replace(usual.classifier, seed=seed, jobs=cores(jobs))
         return Recipe(horizon, features, forest, tare, usual.threshold)
 
-    try:
-        with stdout_reserved(json):
-            if cell:
-                from tactree.learning.slip import collecting, from_cell
+    with stdout_reserved(json):
+        if cell:
+            from tactree.learning.slip import collecting, from_cell
 
-                texts = cell_options.parse_settings(settings)
-                recipe, trials = adapted(collecting.RECIPE), trials or TRIALS
-                say(f"Simulating {trials} trials, then training and validating", error=True)
-                about = from_cell.learn(
-                    cell, texts, recipe, out, trials=trials, seed=seed, jobs=jobs, cluster=cluster
-                )
-            else:
-                from tactree.learning.slip import from_logs, logs
+            texts = cell_options.parse_settings(settings)
+            recipe, trials = adapted(collecting.RECIPE), trials or TRIALS
+            say(f"Simulating {trials} trials, then training and validating", error=True)
+            about = from_cell.learn(
+                cell, texts, recipe, out, trials=trials, seed=seed, jobs=jobs, cluster=cluster
+            )
+        else:
+            from tactree.learning.slip import from_logs, logs
 
-                patterns = patterns_in(channels)
-                columns = logs.Columns(label or "slip", patterns, group, hertz)
-                about = from_logs.learn(files or (), columns, adapted(Recipe()), out)
-    except KeyboardInterrupt:
-        return interrupted(json)
+            patterns = options.parse_names(channels)
+            columns = logs.Columns(label or "slip", patterns, group, hertz)
+            about = from_logs.learn(files or (), columns, adapted(Recipe()), out)
     return conclude(about, out, _describe, by="f1", json=json)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tactree.cli.output import Exit, print_json, say
+from tactree.runs.interrupts import abort_for
 
 if TYPE_CHECKING:
     from tactree.learning.stages import Progress
@@ -20,16 +21,14 @@ CellInstead = Annotated[
 ]
 
 
-def patterns_in(channels: Iterable[str] | None) -> list[str]:
-    """`--channels` may be repeated, or list several with commas."""
-    return [name.strip() for each in channels or () for name in each.split(",")]
-
-
-def interrupted(json: bool) -> Exit:
-    say("Interrupted; no model was saved", colour="red", error=True)
+def interrupted(interrupt: KeyboardInterrupt, checkpoints: Iterable[Path], *, json: bool) -> Exit:
+    """Tell whether a training can go on from where it was stopped."""
+    saved = next((str(path) for path in checkpoints if path.exists()), None)
+    cure = "run the same command to resume" if saved else "no round had ended"
+    say(f"Interrupted; {cure}", colour="red", error=True)
     if json:
-        print_json({"status": "interrupted"})
-    return Exit.INTERRUPTED
+        print_json({"status": "interrupted", "checkpoint": saved})
+    return Exit.after_abort(abort_for(interrupt).reason)
 
 
 def conclude(
@@ -50,12 +49,6 @@ def conclude(
             say("This is no better than the baseline, so do not rely on it.", colour="yellow")
         say(f"Saved {out}")
     return Exit.SUCCESS
-
-
-def refuse_options(other: str, **given: object) -> None:
-    for name, value in given.items():
-        if value:
-            raise typer.BadParameter(f"this goes only with {other}", param_hint=f"--{name}")
 
 
 def require_extra(command: str, *modules: str) -> None:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, helper, numpy_helper
+from onnx import NodeProto, helper
 from scipy.special import expit
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from tactree.learning.classifiers import Classifier, Forest, LinearSvm, Rows
+from tactree.learning.classifiers import Classifier, Forest, LinearSvm, Rows, constant
 
 Labels = NDArray[np.bool_]
 MOST_EXAMPLES = 2500
@@ -72,11 +72,11 @@ class GaussianSvm:
     def nodes(self) -> list[NodeProto]:
         """−γ |x − s|² is 2γ x·s − γ |s|² − γ |x|²."""
         return [
-            _constant("supports", 2 * self.gamma * self.supports.T),
-            _constant("offsets", -self.gamma * np.square(self.supports).sum(axis=1)),
-            _constant("gamma", self.gamma),
-            _constant("weights", self.weights),
-            _constant("bias", self.bias),
+            constant("supports", 2 * self.gamma * self.supports.T),
+            constant("offsets", -self.gamma * np.square(self.supports).sum(axis=1)),
+            constant("gamma", self.gamma),
+            constant("weights", self.weights),
+            constant("bias", self.bias),
             helper.make_node("Gemm", ["features", "supports", "offsets"], ["products"]),
             helper.make_node("ReduceSumSquare", ["features"], ["squares"], axes=[1]),
             helper.make_node("Mul", ["squares", "gamma"], ["own"]),
@@ -124,8 +124,3 @@ class Vote:
                 nodes.append(node)
         risks = [f"{number}/risk" for number in range(len(self.members))]
         return [*nodes, helper.make_node("Mean", risks, ["risk"])]
-
-
-def _constant(name: str, value: Any) -> NodeProto:
-    tensor = numpy_helper.from_array(np.asarray(value, np.float32))
-    return helper.make_node("Constant", [], [name], value=tensor)

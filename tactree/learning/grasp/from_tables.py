@@ -1,4 +1,4 @@
-"""Training a grasp model on users' tables, and scoring one on them."""
+"""Training a grasp model on users' tables."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,10 +12,8 @@ from tactree.core.table import key_of
 from tactree.core.table_files import csv_files, read_table
 from tactree.learning.grasp.methods import Examples, table_methods
 from tactree.learning.grasp.tables import GROUP, LABEL, Sheet, channels_of, fingers_of
-from tactree.learning.grasp.training import CLASSES, train
+from tactree.learning.grasp.training import train
 from tactree.learning.readings import Units
-from tactree.learning.scoring import Scores
-from tactree.perception.grasp.model import THRESHOLD, GraspModel
 
 MAX_GRASPS, MAX_READINGS = 50_000, 5_000_000
 """To learn from. Validation then takes some minutes."""
@@ -73,29 +71,3 @@ def read_examples(
         np.repeat(range(len(sheets)), [len(sheet.slipped) for sheet in sheets.values()]),
     )
     return examples, channels, {"digests": list(sheets), "units": units}
-
-
-def score(
-    path: Path, data: Sequence[Path], *, label: str | None = None, rate: float | None = None
-) -> dict[str, Any]:
-    """Each grasp is judged alone. `trained_on` lists the files that the model has seen."""
-    model, sheets, problems = GraspModel.load(path), [], Problems()
-    if rate is not None:
-        raise mistake(Place("--rate"), "a table of grasps has no rate; leave this out")
-    if not model.channels:
-        cure = 'try it with "tactree eval blind_grasp --set model=MODEL"'
-        cause = "this model judges contacts, which a table does not hold"
-        raise model.file.refusal(f"{cause}; {cure}")
-    label = label or model.file.training.get("label", LABEL)
-    units = dict(model.file.training.get("units", {}))
-    for file in csv_files(data):
-        with problems:
-            sheets.append(Sheet.of(read_table(file), label, model.channels, units))
-    problems.raise_any()
-    risks = model.risks(np.concatenate([sheet.readings for sheet in sheets]))
-    slipped = np.concatenate([sheet.slipped for sheet in sheets])
-    return {
-        **Scores.of(slipped, risks >= THRESHOLD, CLASSES).summary(),
-        "method": model.file.about.get("method"),
-        "trained_on": model.file.trained_on((each.file, each.digest) for each in sheets),
-    }

@@ -16,6 +16,7 @@ from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.learning.readings import Units, read_readings
 
 LABEL, GROUP = "slipped", "object"
+CLASSES = ("held", "slipped")
 _NOT_TAXELS = (*TIME_NAMES, LABEL, GROUP, "trial", "id", "index", "grasp", "unnamed:_0")
 _NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 

@@ -11,12 +11,12 @@ from tactree.core.problems import mistake
 from tactree.core.quantities import Array
 from tactree.learning.classifiers import save_classifier
 from tactree.learning.grasp.methods import Examples, Method
+from tactree.learning.grasp.tables import CLASSES
 from tactree.learning.scoring import Scores
 from tactree.learning.validation import Indices, deal_folds, held_out
 from tactree.perception.grasp.model import KIND, THRESHOLD
 from tactree.perception.grasp.views import describe
 
-CLASSES = ("held", "slipped")
 _FEWEST = 3
 """Grasps of each outcome."""
 _TIE = 0.01

@@ -18,6 +18,7 @@ from tactree.hal.gripper import Gripper
 from tactree.hal.sim.objects import Hole, SceneObject
 from tactree.hal.sim.robot import SimRobot
 from tactree.learning.insertion.setting import Setting
+from tactree.learning.provenance import any_trial
 from tactree.perception import force_feature
 from tactree.skills.grasping import held_part
 from tactree.skills.nudging import ACTIONS, MOST_STEPS, STEP_TICKS, Nudger
@@ -34,8 +35,6 @@ Observation: TypeAlias = dict[str, NDArray[Any]]
 _MILESTONE, _DROP = 0.5, -0.2
 """The rewards: at half the depth and again at all of it, and for losing the part."""
 _SETTLE_TICKS = 10
-_SEEDS = 2**40, 2**62
-"""Far above those that evaluations use."""
 
 
 class InsertionEnv(gymnasium.Env[Observation, Floats]):
@@ -62,7 +61,7 @@ class InsertionEnv(gymnasium.Env[Observation, Floats]):
         super().reset(seed=seed)
         self.close()
         cell, options = self._setting.cell, options or {}
-        dice = Dice(options.get("trial", int(self.np_random.integers(*_SEEDS))))
+        dice = Dice(options.get("trial", any_trial(self.np_random)))
         objects = _eased(self._setting, options.get("clearance"), options.get("spread", 1.0))
         self.robot = robot = SimRobot(cell.rig, draw_scene(objects, cell.friction, dice), dice)
         arm = cast(Arm, robot.devices[robot.world.holder.name])

@@ -21,6 +21,7 @@ from tactree.hal.sim.scene import Scene
 from tactree.hal.sim.world import World
 from tactree.learning.insertion.blemishes import Blemisher
 from tactree.learning.insertion.setting import Setting
+from tactree.learning.provenance import any_trial
 
 LOT = 500
 """Pairs that one worker takes from one seed, so the number of workers changes no picture."""
@@ -160,8 +161,7 @@ class _Studio:
         return laid
 
     def _dice(self) -> Dice:
-        """Far above the seeds that evaluations use."""
-        return Dice(int(self._chance.integers(2**40, 2**62)))
+        return Dice(any_trial(self._chance))
 
 
 def take_lot(take: Callable[[int, int], Pictures], end: int, seed: int) -> Pictures:

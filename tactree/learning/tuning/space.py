@@ -14,8 +14,8 @@ from tactree.core.kinds import Either, Number
 from tactree.core.problems import mistake, quoted
 from tactree.learning.reps import Array
 from tactree.runs.task import Task
+from tactree.runs.trials import Settings
 
-Settings = tuple[tuple[str, str], ...]
 MOST_INPUTS = 30
 _STEPS = 100
 """At least, across a range. A value has no more digits than that needs."""

@@ -1,22 +1,22 @@
 """A whole tuning: measure the start, search, and check the winner on seeds that it has not met."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from statistics import fmean, median
 
-from tactree.core.errors import Place
+from tactree.core.errors import InputError, Place
 from tactree.core.problems import mistake
 from tactree.learning.tuning.search import ROAMING, SETTLING, Search
-from tactree.learning.tuning.space import Settings, Space
+from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
 from tactree.learning.tuning.verdict import Verdict
 from tactree.runs.comparison import Comparison, Outcome
 from tactree.runs.hardware import is_hardware
 from tactree.runs.journal import Journal
 from tactree.runs.task import Task
-from tactree.runs.trials import Trial
+from tactree.runs.trials import Settings, Trial
 
 MOST_CASES = 20
 _SURVEY = 20
@@ -60,7 +60,7 @@ class Tuner:
             raise mistake(Place("--across"), cause)
         self._cases = list(product(*choices))
         for case in filter(None, self._cases):
-            task.reload(dict(case))
+            _try_out(task, dict(case))
 
     def run(
         self,
@@ -122,3 +122,13 @@ class Tuner:
             if all(on(rest, count) == on(winner, count) for count in (_GLANCE, _SCRUTINY)):
                 winner = rest
         return winner
+
+
+def _try_out(task: Task, case: Mapping[str, str]) -> None:
+    """Raises its mistakes, as those of the option that gave it."""
+    places = {f"--set {name}": Place(f"--across {name}") for name in case}
+    try:
+        task.reload(case)
+    except InputError as error:
+        moved = (replace(it, place=places.get(it.place.file, it.place)) for it in error.problems)
+        raise InputError(*moved) from None

@@ -16,7 +16,6 @@ def evaluation_data(folder: Path) -> dict[str, Any]:
     summary, trials = read_evaluation(folder, _trial)
     return {
         **jsonable(summary),
-        "judged": any(trial["judged"] for trial in trials),
         "spreads": {name: _spread(trials, name) for name in ("seconds", "peak_force") if trials},
         "influences": jsonable(influences((each["drawn"], each["succeeded"]) for each in trials)),
     }
@@ -26,7 +25,6 @@ def _trial(result: dict[str, Any]) -> dict[str, Any]:
     return {
         "seed": int(result["seed"]),
         "succeeded": result["status"] == "success" and result["goal_met"] is not False,
-        "judged": result["goal_met"] is not None,
         "seconds": float(result["seconds"]),
         "peak_force": float(result["peak_force"] or 0.0),  # Null, if the physics diverged.
         "drawn": {name: float(value) for name, value in result["drawn"].items()},

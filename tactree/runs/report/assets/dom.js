@@ -29,6 +29,8 @@ const scale = (from0, from1, to0, to1) => (value) =>
   to0 + ((value - from0) / (from1 - from0 || 1)) * (to1 - to0);
 const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
 const measure = (value, decimals, unit) => (value == null ? "–" : `${value.toFixed(decimals)} ${unit}`);
+const peakForce = ({ peak_force, peak_force_understated }) => (peak_force_understated
+  ? `at least ${measure(peak_force, 1, "N")}; a reflex hid the true peak` : measure(peak_force, 1, "N"));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** About `count` round numbers from `low` to `high`. */
@@ -73,7 +75,7 @@ function masthead(kind, facts) {
 }
 
 /** For a masthead: what `--set` was given, if anything. */
-function settingsFact(settings = {}) {
+function settingsFact(settings) {
   const set = Object.entries(settings).map((setting) => setting.join("=")).join(", ");
   return set ? { set } : {};
 }

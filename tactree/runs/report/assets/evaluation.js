@@ -20,15 +20,15 @@ function verdict() {
         html("p.lead", {}, `${data.successes.toLocaleString("en")} of ${counted(data.trials, "trial")} succeeded. `,
           html("span.dim", {}, `95% interval ${percent(low)} to ${percent(high)}`))),
       intervalBar(low, high)),
-    data.complete === false && html("p.notice", {}, "The evaluation was stopped before its last trial."),
-    mockNotice(Object.keys(data.mocks ?? {})),
+    !data.complete && html("p.notice", {}, "The evaluation was stopped before its last trial."),
+    mockNotice(Object.keys(data.mocks)),
     data.false_successes > 0 && html("p.notice", {},
       `In ${counted(data.false_successes, "trial")} the tree reported success and the judge found the goal unmet.`),
     terms("figures", {
       "Failures": data.trials - data.successes,
       "False successes": data.judged ? data.false_successes : "unknown: no judge",
       "Median time": measure(data.median_seconds, 2, "s"),
-      "Peak force": measure(data.peak_force, 1, "N"),
+      "Peak force": peakForce(data),
       "Robot time": measure(data.sim_seconds, 0, "s"),
       "CPU time": measure(data.cpu_seconds, 1, "s"),
     }));
@@ -146,7 +146,7 @@ fill(document.body, {}, [
   factsCard({
     "Inputs, in SI units": data.inputs,
     "The judge's medians, in SI units": data.metrics,
-    "Faults that fired": Object.fromEntries((data.faults ?? []).map(({ fault, fired }, index) =>
+    "Faults that fired": Object.fromEntries(data.faults.map(({ fault, fired }, index) =>
       [`${index + 1}. ${fault}`, `in ${fired} of ${counted(data.trials, "trial")}`])),
   }),
 ]);

@@ -107,9 +107,7 @@ function outcomeCard() {
         html("ul.unmet", {}, result?.unmet.map((goal) => html("li", {}, html("span.dim", {}, "Judge"), goal))),
         result && terms("figures", {
           "Time": measure(result.seconds, 2, "s"),
-          "Peak force, over 20 ms": result.peak_force_understated
-            ? `at least ${result.peak_force.toFixed(1)} N; a reflex hid the true peak`
-            : measure(result.peak_force, 1, "N"),
+          "Peak force, over 20 ms": peakForce(result),
           "Goal": result.goal_met == null ? null : result.goal_met ? "met" : "not met",
         })),
       place && excerpt(place, 2, 3),

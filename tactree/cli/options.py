@@ -112,6 +112,16 @@ ResumeTrials = Annotated[
         help="Keep the trials in this folder, from the same command, and run only the rest.",
     ),
 ]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="Chooses all that varies in a simulated cell.")
+]
+Step = Annotated[bool, typer.Option("--step", help="Pause before each skill.")]
+Breaks = Annotated[
+    list[str] | None,
+    typer.Option("--break", metavar="NODE", help="Pause before this node. May be repeated."),
+]
+View = Annotated[bool, typer.Option("--view", help="Watch in MuJoCo's viewer, in real time.")]
+Video = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a film, such as run.mp4.")]
 Frequency = Annotated[
     str | None,
     typer.Option("--rate", metavar="RATE", help="Of logs with no time column, as in 60Hz."),

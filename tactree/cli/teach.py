@@ -9,7 +9,6 @@ import typer
 
 from tactree.cli import cell_options, options
 from tactree.cli.output import Exit
-from tactree.cli.run import View
 
 if TYPE_CHECKING:
     from tactree.core.quantities import Array
@@ -81,7 +80,7 @@ def command(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Of a simulated cell.", min=0)] = 0,
-    view: View = False,
+    view: options.View = False,
     arm: cell_options.Arm = None,
     settings: cell_options.Settings = None,
     yes: options.Yes = False,

@@ -15,7 +15,7 @@ from tactree.cli.confirmation import ask, confirm_motion, forget_keys, has_keybo
 from tactree.cli.keys import Keys, single_keys
 from tactree.cli.output import count, print_json, say
 from tactree.cli.procedures import attended
-from tactree.cli.run import pictures
+from tactree.cli.running import pictures
 from tactree.core.errors import Abort, Failure, Place, Setback, suggest
 from tactree.core.geometry import Pose
 from tactree.core.problems import mistake

@@ -1,10 +1,16 @@
 import gc
+import signal
 from contextlib import closing
 
 import pytest
 
 from tactree.hal.worker import Worker
 from tests.nursery import Nursery
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

@@ -14,6 +14,8 @@ from tactree.core.quantities import Array
 JOINTS = 7
 JOINT_MARGIN = 0.05
 """rad. No target comes closer than this to a joint's stop."""
+RATINGS = ("top_speed", "braking", "speed_offset", "top_torque")
+"""The fields of an `ArmModel` that limit each joint."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class ArmModel:
     lower: Array
     upper: Array
     top_speed: Array
+    braking: Array
+    speed_offset: Array
+    """rad/s² and rad/s. At d from its stop, a joint may near it at √(2 · braking · d) − offset."""
     top_torque: Array
     torque_rate: float
     """N·m/s"""

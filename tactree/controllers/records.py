@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.arm_model import JOINTS, RATINGS
 
 HOLD, CARTESIAN, JOINT, LEAD, FOLLOW = range(5)
 """The values of a command's `mode`. From `LEAD` on, the arm is one of a pair."""
@@ -53,8 +53,7 @@ SETUP = record(
     chain=(JOINTS + 1, 4, 4),
     span=(2, JOINTS),
     home=JOINTS,
-    top_speed=JOINTS,
-    top_torque=JOINTS,
+    **dict.fromkeys(RATINGS, JOINTS),
     torque_rate=float,
     force=float,
     torque=float,

@@ -48,6 +48,13 @@ def stopping_speed(distance: float, acceleration: float) -> float:
 
 
 @helper
+def rated_speed(ratings: Record, joint: int, distance: float) -> float:
+    """The most that the robot itself lets a joint move at, towards a stop this far away."""
+    stoppable = sqrt(2.0 * ratings.braking[joint] * max(distance, 0.0))
+    return float(min(ratings.top_speed[joint], max(stoppable - ratings.speed_offset[joint], 0.0)))
+
+
+@helper
 def leash(servo: Record) -> None:
     """Draw the reference in until its spring is within the limits, so nothing winds up."""
     setup, arm, reference = servo.setup, servo.arm, servo.reference
@@ -113,7 +120,8 @@ def confine(servo: Record, speeds: Array) -> None:
     for i in range(JOINTS):
         low, high = setup.span[0, i], setup.span[1, i]
         room = high - reference.joints[i] if speeds[i] > 0.0 else reference.joints[i] - low
-        most = min(SPEED_SHARE * setup.top_speed[i], _approach(room, gains.JOINT_ACCELERATION))
+        top = rated_speed(setup, i, max(room, 0.0) + JOINT_MARGIN)
+        most = min(SPEED_SHARE * top, _approach(room, gains.JOINT_ACCELERATION))
         keep = min(keep, v.share(abs(speeds[i]), most))
     for k in range(3):
         low, high = setup.workspace[0, k], setup.workspace[1, k]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactree.controllers import records
-from tactree.controllers.arm_model import ArmModel
+from tactree.controllers.arm_model import RATINGS, ArmModel
 from tactree.controllers.limits import Limits
 from tactree.controllers.records import Fault
 from tactree.core.errors import Abort
@@ -21,7 +21,7 @@ FROZEN_AFTER = 0.03
 def describe(model: ArmModel, limits: Limits, period: float, setup: NDArray[Any]) -> None:
     """Fill in a `SETUP` record, for a sensor at the tool point that carries no payload."""
     setup["period"], setup["cycles"] = period, round(TICK / period)
-    for name in ("chain", "span", "home", "top_speed", "top_torque", "torque_rate"):
+    for name in ("chain", "span", "home", *RATINGS, "torque_rate"):
         setup[name] = getattr(model, name)
     for name in ("force", "torque", "speed", "turn_speed"):
         setup[name] = getattr(limits, name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.arm_model import JOINTS, RATINGS
 from tactree.controllers.servo import GRAVITY
 from tactree.core.chance import Dice
 from tactree.core.geometry import Pose
@@ -36,7 +36,8 @@ class Body:
         self.torques, self.reading = box["torques"][0], box["reading"][0]
         self.peak_force = box["peak_force"]
         box["base"], box["span"] = limb.spec.base.matrix, (self.model.lower, self.model.upper)
-        box["top_speed"], box["top_torque"] = self.model.top_speed, self.model.top_torque
+        for name in RATINGS:
+            box[name] = getattr(self.model, name)
         self._fit_sensors(world, dice)
         self._fit_hand()
         self.set_load(0.0, (0, 0, 0), [0.0] * 9)

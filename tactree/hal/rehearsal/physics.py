@@ -3,10 +3,11 @@
 import numpy as np
 
 from tactree.controllers import vectors as v
-from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.arm_model import JOINTS, RATINGS
 from tactree.controllers.compiled import Record, helper, kernel
 from tactree.controllers.kinematics import dexterity, place, torque_of
 from tactree.controllers.records import record
+from tactree.controllers.safety import rated_speed
 from tactree.controllers.servo import GRAVITY
 from tactree.core.quantities import Array
 from tactree.core.rotations import Vec
@@ -39,8 +40,7 @@ BOX = record(
     base=(4, 4),
     # Ratings, and the collision thresholds: lower and upper, for the joints and then for K.
     span=(2, JOINTS),
-    top_speed=JOINTS,
-    top_torque=JOINTS,
+    **dict.fromkeys(RATINGS, JOINTS),
     thresholds=(2, JOINTS + 6),
     loads=JOINTS + 6,
     # Sensing. Each wrench waits here for a step, on top of the one that MuJoCo's lag by.
@@ -169,7 +169,8 @@ def _judge(box: Record, state: Record, joints: Array, speeds: Array) -> int:
             continue
         if abs(box.loads[i]) > box.thresholds[1, i]:
             state.joint_collision[i], reflex = 1.0, Reflex.joint_reflex.value
-        if abs(speeds[i]) > box.top_speed[i]:
+        room = box.span[1, i] - joints[i] if speeds[i] > 0.0 else joints[i] - box.span[0, i]
+        if abs(speeds[i]) > rated_speed(box, i, room):
             reflex = Reflex.joint_velocity_violation.value
         if not box.span[0, i] <= joints[i] <= box.span[1, i]:
             reflex = Reflex.joint_position_limits_violation.value

@@ -1,5 +1,9 @@
 """The servo's promises that only a back end with dynamics can put to the test."""
 
+from importlib.util import find_spec
+from pathlib import Path
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -58,6 +62,25 @@ def test_a_wild_target_breaks_no_limit_of_the_arm(target):
     assert all((abs(state.joint_speeds) < arm.model.top_speed).all() for state in states)
     assert max(np.linalg.norm(state.velocity) for state in states) < 1.1 * arm.limits.speed
     assert abs(states[-1].joint_speeds).max() < 0.1
+
+
+@pytest.mark.parametrize(("joint", "side"), [(0, 1), (1, -1), (3, 1), (5, 1)])
+def test_a_joint_nears_its_stop_no_faster_than_an_fr3_allows(joint, side):
+    """By libfranka's formula, with the numbers of Franka's own description."""
+    urdf = ElementTree.parse(Path(find_spec("franky_sim").origin).with_name("assets") / "fr3.urdf")
+    rated = urdf.findall(".//position_based_velocity_limits")[joint].attrib
+    robot = open_robot(arm=ArmSpec("fr3", base=Pose((0, 0, 0.25))))
+    arm, shares = robot.devices["arm"], []
+    stop = (arm.model.upper if side > 0 else arm.model.lower)[joint]
+    arm.track_joints(np.where(np.arange(7) == joint, stop, arm.state.joints))
+    for _ in range(350):
+        robot.step()
+        room = abs(stop - arm.state.joints[joint])
+        most = np.sqrt(2 * float(rated["deceleration_limit"]) * room)
+        shares.append(
+            side * arm.state.joint_speeds[joint] / (most - float(rated["velocity_offset"]))
+        )
+    assert room < 0.06 and 0.6 < max(shares) < 1
 
 
 def test_the_servos_kinematics_are_mujocos():

@@ -60,7 +60,7 @@ def poll(line: Line, wiring: Wiring, orders: Mailbox, readings: Mailbox) -> None
             if orders.letter["over"]:
                 return
     if orders.fetch() or orders.number:
-        _make_safe(wiring)
+        make_safe(wiring)
 
 
 def _serve(line: Line, server: "_Server", orders: Mailbox, readings: Mailbox) -> None:
@@ -76,7 +76,7 @@ def _serve(line: Line, server: "_Server", orders: Mailbox, readings: Mailbox) ->
         server.exchange(orders, readings)
 
 
-def _make_safe(wiring: Wiring) -> None:
+def make_safe(wiring: Wiring) -> None:
     """On a new connection, since the old one may be waiting for an answer that never comes."""
     unsure = dict(wiring.outputs)
     with closing(_Server(wiring, _LAST_TRY)) as server:

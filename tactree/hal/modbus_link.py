@@ -1,11 +1,11 @@
-"""The tree's end of a Modbus TCP device. It only ever touches shared memory."""
+"""The tree's end of a Modbus TCP device. While a run lasts, it touches only shared memory."""
 
 from contextlib import ExitStack
 from time import monotonic
 from typing import cast
 
 from tactree.core.errors import Abort
-from tactree.hal.modbus import Wiring, poll
+from tactree.hal.modbus import Wiring, make_safe, poll
 from tactree.hal.peripheral import Driver
 from tactree.hal.signals import Signals, SignalState
 from tactree.hal.signals_spec import SignalsSpec
@@ -22,6 +22,7 @@ class ModbusSignals(Driver):
         if spec.host is None:
             raise Abort("device_lost", f'{device.name} has no default host; add "host:"')
         wiring = Wiring(device.name, spec.host, spec.port, spec.unit, spec.timeout, inputs, outputs)
+        self._wiring = wiring
         with ExitStack() as opened:
             self._orders, self._readings = boxes = wiring.mailboxes()
             for box in boxes:
@@ -59,6 +60,12 @@ class ModbusSignals(Driver):
         """Waits for the last writes. What has only ever been read, as by the doctor, gets none."""
         with self._opened:
             self._finish(well=self._device.concluded)
+            try:
+                self._worker.check()
+            except Abort as abort:
+                # As after the SIGTERM that a service manager sends to every process of a run.
+                if abort.reason == "driver_died" and self._orders.number:
+                    make_safe(self._wiring)
 
     def _finish(self, *, well: bool) -> None:
         if self._orders.number or self._device.target:

@@ -121,6 +121,14 @@ def test_a_tree_that_hangs_leaves_safe_values(plc, start):
         assert run.finish().reason == "watchdog"
 
 
+def test_a_polling_process_that_is_killed_leaves_safe_values(plc, start):
+    with start("set_signal: {high: start}, wait: {for: 10 s}") as run:
+        step_until(run, lambda: plc.writes)
+        run.robot.drivers.serving["plc"]._worker.process.kill()
+        assert run.finish().reason == "driver_died"
+    assert plc.writes == [(START, True), *SAFE]
+
+
 def test_an_address_that_the_server_lacks_is_refused_before_the_run(plc, start):
     with pytest.raises(Abort, match=r"plc refuses to read .* address 900 \(illegal_address\)"):
         start("succeed", inputs={"ready": Input(900)})

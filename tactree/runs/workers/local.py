@@ -1,6 +1,8 @@
 """Workers as processes of this machine."""
 
 import gc
+import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -79,7 +81,9 @@ class Processes:
 
 
 def _end(worker: Worker) -> None:
-    worker.process.kill()
+    """With whatever it has started, which would outlive it."""
+    with suppress(ProcessLookupError):
+        os.killpg(worker.process.pid, signal.SIGKILL)
     worker.close()
 
 

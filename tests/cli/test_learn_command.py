@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import onnx
@@ -101,12 +102,15 @@ def test_an_encoder_no_better_than_chance_is_a_failure_and_gets_no_policy(tactre
 
 
 @pytest.mark.parametrize("lenient", ["policy_fault"], indirect=True)
-def test_a_policy_that_seats_nothing_is_a_failure_and_its_encoder_serves_again(tactree):
+def test_a_policy_that_seats_nothing_is_a_failure_and_its_encoder_serves_again(
+    tactree, monkeypatch
+):
     learn = f"{TINY} peg_held --out a.onnx --method paper --rounds 1 --starts published"
     done = tactree(f"{learn} --steps 2 --json")
     assert (done.status, done.json["status"]) == (1, "failure")
     assert "--starts widening" in done.json["message"]
     Path("a.onnx").unlink()
+    monkeypatch.setattr(recipe, "export", Mock(side_effect=KeyboardInterrupt))  # It takes seconds.
     assert "Resuming: encoder has done 1 of 1" in tactree(f"{learn} --steps 4").err
 
 

@@ -1,4 +1,4 @@
-"""Things go wrong while `tactree run` drives an FR3 over libfranka's wire protocol.
+"""Things go wrong while a run drives an FR3 over libfranka's wire protocol.
 
 Each ends with the arm still and not pushing, a message that names the cause, and a record.
 """
@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import tactree
 from tactree.cells.loading import load_cell
 from tactree.cells.variation import draw_scene
 from tactree.core.chance import Dice
@@ -56,6 +58,8 @@ async def lunge(arm: Arm, *, by: Length, turn: Angle) -> None:
 
 
 class Lab:
+    """The tree runs in a thread, and its drivers are forked, which saves seconds of imports."""
+
     def __init__(self, folder, opened, wrist, **options):
         self.folder, self._opened = folder, opened
         (folder / "room.yaml").write_text(ROOM if wrist else ROOM_WITHOUT_SENSOR)
@@ -72,29 +76,26 @@ class Lab:
 
     def start(self, *nodes):
         (self.folder / "tree.yaml").write_text("do:\n" + "".join(f"  - {n}\n" for n in nodes))
-        command = "run tree.yaml --cell lab.yaml --skills skills.py --out run --yes --json"
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "tactree", *command.split()],
-            cwd=self.folder,
-            stdout=subprocess.PIPE,
-        )
-        self._opened.callback(self.process.kill)
+        thread = ThreadPoolExecutor(1)
+        self._opened.callback(thread.shutdown, wait=False)
+        self.outcome = thread.submit(self._run)
         return self
+
+    def _run(self):
+        tree, cell, skills = (self.folder / it for it in ("tree.yaml", "lab.yaml", "skills.py"))
+        task = tactree.load(tree, cell=cell, skills=[skills])
+        return task.run(hardware=True, out=self.folder / "run").to_json()
 
     def pressing(self, *nodes):
         self.start(*nodes or [PRESS])
-        until(lambda: self.sim.truth().force[2] > 8 or self.process.poll() is not None)
-        assert self.process.poll() is None, self.process.communicate()[0]
-        self.workers = children_of(self.process.pid)
+        until(lambda: self.sim.truth().force[2] > 8 or self.outcome.done())
+        assert not self.outcome.done(), self.outcome.result()
         return self
 
     def ends(self, status, reason, words):
-        result = json.loads(self.process.communicate(timeout=PATIENCE)[0])
+        result = self.outcome.result(PATIENCE)
         assert (result["status"], result["reason"]) == (status, reason), result["message"]
         assert words in (result["message"] or "")
-        assert (
-            self.process.returncode in {"success": [0], "failure": [1], "aborted": [3, 130]}[status]
-        )
         assert read_record(self.folder / "run").result["reason"] == reason
         return result
 
@@ -108,10 +109,31 @@ class Lab:
         return after
 
 
+class Command(Lab):
+    """`tactree run` as a user starts it, for what happens to its processes."""
+
+    def pressing(self, *nodes):
+        super().pressing(*nodes)
+        self.workers = children_of(self.process.pid)
+        return self
+
+    def _run(self):
+        command = "run tree.yaml --cell lab.yaml --skills skills.py --out run --yes --json"
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "tactree", *command.split()],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+        )
+        self._opened.callback(self.process.kill)
+        result = json.loads(self.process.communicate()[0])
+        assert self.process.returncode == (130 if result["reason"] == "interrupted" else 3)
+        return result
+
+
 @pytest.fixture
 def lab(tmp_path, forked_workers):
     with ExitStack() as opened:
-        yield lambda wrist=True, **options: Lab(tmp_path, opened, wrist, **options)
+        yield lambda kind=Lab, wrist=True, **options: kind(tmp_path, opened, wrist, **options)
 
 
 def until(condition, patience=PATIENCE):
@@ -139,7 +161,7 @@ def torque_loop(workers):
 
 
 def test_killing_the_tree_while_it_presses_lets_go_and_leaves_no_driver(lab):
-    run = lab().pressing()
+    run = lab(Command).pressing()
     time.sleep(1.5)
     run.process.kill()
     until(lambda: not any(map(alive, run.workers)), patience=10)
@@ -150,15 +172,15 @@ def test_killing_the_tree_while_it_presses_lets_go_and_leaves_no_driver(lab):
 
 
 def test_a_tree_that_hangs_trips_the_watchdog_and_the_arm_stays_let_go(lab):
-    run = lab().pressing(f"parallel: [{PRESS}, hang: {{after: 1.5 s, during: 2 s}}]")
+    run = lab().pressing(f"parallel: [{PRESS}, hang: {{after: 1.5 s, during: 1.5 s}}]")
     until(lambda: run.sim.truth().force[2] < 3)
-    assert run.process.poll() is None
+    assert not run.outcome.done()
     run.ends("aborted", "watchdog", "no target for 100 ms")
     run.comes_to_rest()
 
 
 def test_killing_the_driver_aborts_and_the_robot_stops_itself(lab):
-    run = lab().pressing()
+    run = lab(Command).pressing()
     os.kill(torque_loop(run.workers), signal.SIGKILL)
     run.ends("aborted", "driver_died", "driver process of arm")
     assert run.comes_to_rest().mode != "Move"
@@ -166,14 +188,14 @@ def test_killing_the_driver_aborts_and_the_robot_stops_itself(lab):
 
 
 def test_ctrl_c_lets_go_and_hands_the_arm_back(lab):
-    run = lab().pressing()
+    run = lab(Command).pressing()
     run.process.send_signal(signal.SIGINT)
     run.ends("aborted", "interrupted", "Ctrl-C")
     assert run.comes_to_rest().mode == "Idle" and not any(map(alive, run.workers))
 
 
 def test_a_server_that_dies_is_a_lost_link(lab):
-    run = lab(wrist=False).pressing()
+    run = lab(Command, wrist=False).pressing()
     run.sim.kill()
     run.ends("aborted", "link_lost", run.sim.host)
     assert not any(map(alive, run.workers))

@@ -1,7 +1,5 @@
 """Two real torque loops, each in its own process, lead and follow over libfranka's protocol."""
 
-import signal
-
 import pytest
 from pytest import approx
 
@@ -26,7 +24,7 @@ objects:
 
 
 @pytest.fixture
-def pair(tmp_path):
+def pair(tmp_path, forked_workers):
     (tmp_path / "room.yaml").write_text(ROOM)
     cell, dice = load_cell(tmp_path / "room.yaml"), Dice(3)
     scene = draw_scene(cell.objects, cell.friction, dice)
@@ -65,7 +63,7 @@ def test_a_push_on_the_leader_is_met_by_the_followers_wall_until_a_reflex_parts_
 def test_the_leader_holds_when_the_followers_process_dies(pair):
     sim, robot, _, leader = pair
     wait(robot, 10)
-    robot.arms["arm"].worker.process.send_signal(signal.SIGKILL)
+    robot.arms["arm"].worker.process.kill()
     link, start = robot.arms["leader"], leader.state.pose
     with pytest.raises(Abort, match="leader heard nothing from its partner"):
         for _ in range(20):

@@ -8,6 +8,7 @@ import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 
@@ -27,16 +28,24 @@ def dropped_call(function: Callable[..., Any]) -> str | None:
 def _calls(function: Callable[..., Any]) -> Iterator[tuple[ast.Call, Callable[..., Any], bool]]:
     """Each call of something defined outside, and whether the call is a whole statement."""
     try:
-        source, outside = inspect.getsource(function), inspect.getclosurevars(function)
-        nodes = list(ast.walk(ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)))
-    except (OSError, SyntaxError, TypeError, ValueError):
-        return  # Typed at a prompt, edited since its import, or a `partial`.
-    local = (*function.__code__.co_varnames, *function.__code__.co_cellvars)
+        code, outside = function.__code__, inspect.getclosurevars(function)
+        calls = _written(code)
+    except (AttributeError, OSError, SyntaxError, TypeError, ValueError):
+        return  # A `partial`, typed at a prompt, or edited since its import.
+    local = (*code.co_varnames, *code.co_cellvars)
     names = {k: v for k, v in {**outside.globals, **outside.nonlocals}.items() if k not in local}
+    for call, dropped in calls:
+        if callable(callee := _resolve(call.func, names)):
+            yield call, callee, dropped
+
+
+@lru_cache(maxsize=1024)
+def _written(code: CodeType) -> list[tuple[ast.Call, bool]]:
+    """Many skills await the same helpers, whose source is then read once."""
+    source = inspect.getsource(code)
+    nodes = list(ast.walk(ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)))
     statements = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    for node in nodes:
-        if isinstance(node, ast.Call) and callable(callee := _resolve(node.func, names)):
-            yield node, callee, node in statements
+    return [(node, node in statements) for node in nodes if isinstance(node, ast.Call)]
 
 
 def _resolve(node: ast.expr, names: Mapping[str, object]) -> object:

@@ -7,6 +7,7 @@ from tactree.core.errors import Abort
 from tactree.hal.franka.letters import HAND_ACTIONS, HAND_ORDER, HAND_REPORT
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper, GripperState
 from tactree.hal.mailbox import Mailbox
+from tactree.hal.rig import FRANKA_HAND
 from tactree.hal.worker import Line, Worker
 
 _SILENCE = 2.0
@@ -57,6 +58,11 @@ class HandLink:
             raise Abort("sensor_stale", silence)
 
 
+def is_homed(max_width: float) -> bool:
+    """Going by the stroke that a hand reports."""
+    return max_width > FRANKA_HAND.max_width / 2
+
+
 def _serve(line: Line, name: str, host: str, orders: Mailbox, reports: Mailbox) -> None:
     import pylibfranka
 
@@ -68,6 +74,8 @@ def _serve(line: Line, name: str, host: str, orders: Mailbox, reports: Mailbox) 
     with blaming(name, host):
         while not line.hung_up:
             state = hand.read_once()
+            if not is_homed(state.max_width):  # Asked to open, its fingers would close.
+                raise Abort("not_ready", f"{name} is not homed; home it in Desk")
             reports.letter[...] = max(state.width, 0.0), state.is_grasped, finished
             reports.post()
             if reports.number == 1:

@@ -10,6 +10,7 @@ from tactree.core.errors import Abort
 from tactree.core.geometry import norm
 from tactree.hal.arms import MODEL_TOLERANCE
 from tactree.hal.camera_spec import CameraSpec
+from tactree.hal.franka.hand import is_homed
 from tactree.hal.franka.letters import PERIOD
 from tactree.hal.rig import FRANKA_HAND, ArmSpec, ForceSensorSpec, GripperSpec, Limb, Rig
 from tactree.runs.bindings import binding_of
@@ -115,7 +116,7 @@ def _timing(limb: Limb, report: probes.ArmReport) -> Finding:
 def _hand(name: str, host: str) -> Iterator[Finding]:
     rate, max_width = probes.ask(name, probes.hand, name, host)
     yield _rate(name, rate, 1 / FRANKA_HAND.report_period, "check the load on the network")
-    found, homed = f"opens to {max_width * 1e3:.0f} mm", max_width > FRANKA_HAND.max_width / 2
+    found, homed = f"opens to {max_width * 1e3:.0f} mm", is_homed(max_width)
     yield Finding.of(f"{name} stroke", homed, found, "home the hand in Desk")
 
 

@@ -19,7 +19,7 @@ from tactree.core.geometry import Wrench, frozen, norm
 from tactree.hal.arm import ArmView
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD
 
-_RUBBING_RADIUS = 0.012
+RUBBING_RADIUS = 0.012
 """m, from the middle of a Franka Hand's pad to its corners."""
 _DOUBT = 1.0
 """N. A grip that bears less than this is lost in the sensor's errors."""
@@ -78,7 +78,7 @@ class GripLoad:
             return False
         self.shear, self.twist = self._on_pads(change, passed)
         bearable = 2 * self._friction * grip + _DOUBT
-        self._strains.append(strain := hypot(self.shear, self.twist / _RUBBING_RADIUS) / bearable)
+        self._strains.append(strain := hypot(self.shear, self.twist / RUBBING_RADIUS) / bearable)
         if strain < _EASED:
             self._work = 0.0
         else:

@@ -72,12 +72,13 @@ async def enter(
     """
     await fit.touch_down(dip.poised(hover))
     towards, lean = heading(dip.corner), dip.lean
-    surface = await _slide_home(fit, towards, lean, dip.width, force) - _DOUBT * dip.sink
+    lowest = await _slide_home(fit, towards, lean, dip.width, force)
+    fit.count_from(lowest)
     elapsed, push = 0.0, force * (towards - (0, 0, _RIGHT_DOWN))
     while elapsed < righting:
-        elapsed += await tick()
+        elapsed += await fit.tick()
         fit.push(push, fit.leaning(max(1 - elapsed / righting, 0.0) * lean), yielding="rz")
-    return surface
+    return lowest - _DOUBT * dip.sink
 
 
 async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force: float) -> float:

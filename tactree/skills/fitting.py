@@ -1,6 +1,7 @@
 """A held part at a hole: the moves that every way of inserting it shares."""
 
-from math import cos, degrees, dist, radians, sin, tau
+from collections import deque
+from math import atan2, cos, degrees, dist, hypot, pi, radians, sin, tau
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, cross
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
-from tactree.perception.level_push import LevelPush
+from tactree.perception.sinking import Sinking, pad_load
 from tactree.skills.contact import guarded_move, refuse_over_limit, tare
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
@@ -46,6 +47,10 @@ _MOST_BEYOND = 0.003
 """m past its depth. A tool that goes further is sliding down the part."""
 _WITHDRAW_FORCE = 18.0
 """N"""
+_PROOF_LEAD, _PROOF_TICKS = 8.0, 3
+"""N by which a proof of the grip leads the felt force, and ticks for which a load must last."""
+_PROOF_OF_PUSH, _PROOF_OF_LIMIT = 2.0, 0.7
+"""The hardest proof, for the push that seats and the cell's limit. A third of that is usual."""
 
 
 def refuse_forces(arm: Arm, search_force: float, seat_force: float) -> None:
@@ -64,6 +69,7 @@ class Fit:
         self.arm, self.hole = arm, hole
         self._tool_T_part, self._part_T_tool = tool_T_part, tool_T_part.inverse()
         self._hole_T_base, self._tip = hole.inverse().matrix[:3], tool_T_part.matrix[:, 3].copy()
+        self.sinking = Sinking(self.height)
 
     @property
     def position(self) -> Array:
@@ -87,6 +93,16 @@ class Fit:
         wrench, lever = state.wrench, state.pose.rotation.dot(self._tool_T_part.position)
         torque: Array = (wrench.torque - cross(lever, wrench.force)).dot(self.hole.rotation)
         return torque
+
+    def count_from(self, height: float) -> None:
+        """The part touches the surface at this height, so no earlier slide can pass for depth."""
+        self.sinking = Sinking(height)
+
+    async def tick(self) -> float:
+        """Wait a tick, and note under what load the tool has sunk in it."""
+        passed = await tick()
+        self.sinking.note(self.height, pad_load(self.arm.state))
+        return passed
 
     def turn_hole(self, yaw: float) -> None:
         """Believe from now on that the hole is turned a little further about its own axis."""
@@ -116,31 +132,20 @@ class Fit:
         down, travel = -self.hole.axis("z"), hole_T_part.z + _PLUNGE
         await guarded_move(self.arm, direction=down, travel=travel, force=_TOUCH)
 
-    async def seat(
-        self, surface: float, depth: float, force: float, level: LevelPush | None = None
-    ) -> float:
-        """Push the part in, yielding to the walls in every other way. Returns its depth.
-
-        Args:
-            level: For a loose fit: to tell whether the fingers slide down the part instead.
-        """
+    async def seat(self, surface: float, depth: float, force: float) -> None:
+        """Push the part in, yielding to the walls in every other way."""
         upright, stall = self.tool_for(_ORIGIN), Stall(self, patience=_JAM)
         self.push(np.array((0, 0, -force)), upright, yielding="rx ry rz")
         while (reached := surface - self.height) < depth + _EXTRA_DEPTH:
             stuck = stall.lasted > _STUCK
-            if stall(await tick()):
+            if stall(await self.tick()):
                 break
             if stuck or stall.lasted > _STUCK:
                 rocking = _rocking(stall.lasted) if stall.lasted else np.zeros(3)
                 self.push(force * np.array((0, 0, -1, *rocking)), upright, yielding="rx ry rz")
-            if not stall.just_moved:
-                continue
-            if (lean := self._lean()) > _MOST_LEAN:
+            if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
                 raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
-            if level and level.slides(reached, self.force.item(2)):
-                cause = f"the tool sinks against a level {level.force:.1f} N"
-                raise Failure("slipped", f"{cause}, as when the fingers slide down the part")
-        return _deep_enough(reached, depth, force)
+        _deep_enough(reached, depth, force)
 
     async def press_home(self, surface: float, depth: float, force: float) -> float:
         """Push a part that walls guide until it stops, and ease off. Returns its depth.
@@ -180,21 +185,65 @@ class Fit:
         Travel alone proves nothing: the tool sinks just the same while a part that rests on the
         surface slides up between the fingers.
         """
-        here = self.arm.state.pose
-        frame = Pose(here.position, rotation=self.hole.rotation) @ Pose(rpy=(0, 0, angle))
-        along, start = heading(angle), self.position
+        await self._feel_walls(angle, play, force)
+        await self._ease_off(force)
+
+    async def verify(
+        self, surface: float, depth: float, angle: float, play: float, search: float, push: float
+    ) -> float:
+        """Fail unless walls hold the part, and it has come `depth` down with the tool.
+
+        Returns the least that its depth can be.
+        """
+        await self._feel_walls(angle, play, search)
+        reached = _deep_enough(surface - self.height, depth, push)
+        needed = self.sinking.proof(spare=reached - depth)
+        hardest = min(_PROOF_OF_PUSH * push, _PROOF_OF_LIMIT * self.arm.limits.force)
+        borne = await self._prove_grip(needed, -heading(angle), play, hardest)
+        await self._ease_off(search)
+        doubtful = self.sinking.doubtful(borne)
+        if borne < needed:
+            cause = f"the grip bears {borne:.0f} N, too little for the push"
+            slide = f"the fingers may have slid {doubtful * 1e3:.1f} mm down the part"
+            raise Failure("slipped", f"{cause}, so {slide}")
+        return reached - doubtful
+
+    async def _feel_walls(self, angle: float, play: float, force: float) -> None:
+        """It ends leaning on those that lie opposite `angle`."""
+        along, start, here = heading(angle), self.position, self.arm.state.pose
         for side in (force, -force):
-            self.arm.track(here, frame=frame, force_axes="x z", wrench=(-side, 0, 0))
+            self._lean_on(here, angle, side)
             waited = 0.0
             while -self.force.dot(along) / side < 0.5:
-                waited += await tick()
+                waited += await self.tick()
                 if abs((self.position - start).dot(along)) > play or waited > _JAM:
                     within = f'within {play * 1e3:g} mm, its "play"'
                     raise Failure(
                         "no_hole", f"the tool went down, but no wall holds the part {within}"
                     )
-        self.arm.track(here, frame=frame, force_axes="x y z")
-        while self.force.dot(along) > 0.2 * force and waited < _JAM:
+
+    async def _prove_grip(self, needed: float, side: Array, play: float, hardest: float) -> float:
+        """Lean on a wall along the pads until they bear a load. Returns the most that they did."""
+        here, start = self.arm.state.pose, self.position
+        x, y, _ = here.axis("x").dot(self.hole.rotation)
+        along = heading(angle := atan2(y, x) + (pi if side.dot((x, y, 0)) < 0 else 0.0))
+        loads, borne, waited = deque([0.0], maxlen=_PROOF_TICKS), 0.0, 0.0
+        while borne < needed and waited < _JAM and (self.position - start).dot(along) < play:
+            self._lean_on(here, angle, min(_PROOF_LEAD - self.force.dot(along), hardest))
+            waited += await tick()
+            loads.append(pad_load(self.arm.state))
+            borne = max(borne, min(loads))
+        return borne
+
+    def _lean_on(self, pose: Pose, angle: float, force: float) -> None:
+        """Push level, towards an angle from the hole's x axis."""
+        frame = Pose(pose.position, rotation=self.hole.rotation) @ Pose(rpy=(0, 0, angle))
+        self.arm.track(pose, frame=frame, force_axes="x z", wrench=(-force, 0, 0))
+
+    async def _ease_off(self, force: float) -> None:
+        self.arm.track(self.arm.state.pose, frame=self.hole, force_axes="x y z")
+        waited = 0.0
+        while hypot(*self.force[:2]) > 0.2 * force and waited < _JAM:
             waited += await tick()
 
     async def withdraw(self, height: float) -> None:

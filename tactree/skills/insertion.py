@@ -13,7 +13,7 @@ from tactree.hal.gripper import GripperView
 from tactree.skills import corner_first
 from tactree.skills.fitting import Fit, heading, refuse_forces
 from tactree.skills.grasping import held_part, refuse_upside_down
-from tactree.skills.model import skill, tick
+from tactree.skills.model import skill
 
 _DOUBT = 0.0045
 """m by which the mouth's height and the part's place in the hand, together, may be off."""
@@ -83,8 +83,8 @@ async def force_insert(
     else:
         surface = await _rub_in_a_spiral(fit, search_force)
     if lead_in is None:
-        reached = await fit.seat(surface, depth, seat_force)
-        await fit.check_walls(corner, play, search_force)
+        await fit.seat(surface, depth, seat_force)
+        reached = await fit.verify(surface, depth, corner, play, search_force, seat_force)
     else:
         await fit.seat(surface, lead_in, search_force)
         await fit.check_walls(corner, play, search_force)
@@ -103,8 +103,9 @@ async def _rub_in_a_spiral(fit: Fit, force: float) -> float:
     """Search outwards, rocking the part, until it sinks. Returns the height of the surface."""
     await fit.touch_down(Pose((0, 0, _HOVER)))
     surface, elapsed = fit.height, 0.0
-    if surface < -_DOUBT:  # It went straight in, and has met a wall or the bottom.
-        return -_DOUBT
+    if surface < -_DOUBT:
+        surface = await _feel_beside_the_hole(fit)
+    fit.count_from(surface)
     while fit.height > surface - _DROP:
         if hypot(*fit.force[:2]) > _CAUGHT * force:
             raise Failure("jammed", "the part has caught on the rim, and does not sink")
@@ -118,5 +119,14 @@ async def _rub_in_a_spiral(fit: Fit, force: float) -> float:
         )
         spot = radius * heading(tau * radius / _SPIRAL_PITCH)
         fit.rub(Pose(spot).rotated(rock), _RUB_DOWN * force, _RUB_STIFFNESS)
-        elapsed += await tick()
+        elapsed += await fit.tick()
     return surface - _ASKEW
+
+
+async def _feel_beside_the_hole(fit: Fit) -> float:
+    """For a part that went straight in, or sits higher in the hand than it did. Goes back in."""
+    await fit.withdraw(_HOVER)
+    await fit.touch_down(Pose((_SPIRAL_RADIUS, 0, _HOVER)))
+    surface = fit.height
+    await fit.touch_down(Pose((0, 0, _HOVER)))
+    return surface

@@ -12,7 +12,7 @@ from tactree.perception.insertion_policy import InsertionPolicy
 from tactree.skills.contact import tare
 from tactree.skills.fitting import Fit
 from tactree.skills.grasping import held_part
-from tactree.skills.model import background, tick
+from tactree.skills.model import background
 from tactree.skills.nudging import MOST_STEPS, STEP_TICKS, Nudger
 
 _TOUCH = 3.0
@@ -35,18 +35,19 @@ async def follow(
     reach: float,
     push: float,
     play: float,
-) -> Fit:
-    """Step until the part is `depth` below the surface. Returns the hole that this implies."""
+) -> tuple[Fit, float]:
+    """Step until the part is `depth` below the surface. Returns it, and that surface's height."""
     tool_T_part = held_part(gripper)
     await tare(arm)
     nudger, sounding = Nudger(arm, tool_T_part, push), _Sounding(play)
+    fit = Fit(arm, nudger.upright, tool_T_part)
     force, sunk, glided = 0.0, 0.0, False
     for _ in range(round(MOST_STEPS / arm.limits.pace)):
         due = arm.state.time + (STEP_TICKS - 0.5) * TICK
         left, right = (camera.state.colour for camera in cameras)
         nudger.nudge(await background(policy.act, left, right, nudger.feel()))
         while arm.state.time < due:
-            await tick()
+            await fit.tick()
         if not gripper.state.holding:
             raise Failure("dropped", "the part has left the fingers")
         earlier, force = force, arm.state.wrench.magnitude
@@ -54,14 +55,15 @@ async def follow(
             raise Failure("jammed", f"the policy met {force:.0f} N")
         if nudger.strayed(reach):
             raise Failure("no_hole", f"the policy found no hole within {reach * 1e3:g} mm")
-        fit = Fit(arm, nudger.upright, tool_T_part)
+        fit.turn_hole((fit.hole.inverse() @ nudger.upright).yaw)
         if first_touch := force > _TOUCH and not sounding.touched:
+            fit.count_from(fit.height)
             glided = await _walled(fit, play, push)
         before, sunk = sunk, sounding.depth(nudger.part, force > _TOUCH)
         if sunk >= depth:
-            return Fit(arm, fit.hole @ Pose((0, 0, sunk)), tool_T_part)
+            return fit, fit.height + sunk
         if glided and not first_touch and sunk - before < _PROGRESS:
-            return await _plumb(Fit(arm, fit.hole @ Pose((0, 0, depth)), tool_T_part), play, push)
+            return fit, await _plumb(fit, depth, play, push)
     if sunk > _ENTERED:
         raise Failure(
             "jammed", f"the policy got the part in {sunk * 1e3:.1f} mm of {depth * 1e3:g}"
@@ -69,12 +71,13 @@ async def follow(
     raise Failure("no_hole", f"the policy found no hole in {MOST_STEPS} steps")
 
 
-async def _plumb(fit: Fit, play: float, force: float) -> Fit:
+async def _plumb(fit: Fit, depth: float, play: float, force: float) -> float:
     """For a part that entered unfelt: draw it up to where the mouth should be, and feel there."""
-    await fit.withdraw(0.0)
+    await fit.withdraw(surface := fit.height + depth)
     if not await _walled(fit, play, force):
         raise Failure("jammed", "the policy got the part in, but not deep enough")
-    return fit
+    fit.count_from(fit.height)
+    return surface
 
 
 async def _walled(fit: Fit, play: float, force: float) -> bool:

@@ -15,7 +15,6 @@ from tactree.hal.camera import Camera
 from tactree.hal.device import TICK
 from tactree.hal.gripper import GripperView
 from tactree.perception.hole_sight import HoleSight
-from tactree.perception.level_push import LevelPush
 from tactree.skills import corner_first
 from tactree.skills.bad_models import refusing_bad_model
 from tactree.skills.fitting import Fit, refuse_forces
@@ -99,7 +98,7 @@ async def vision_force_insert(
     try:
         if sight.policy:
             bounds = {"depth": depth, "reach": reach, "push": seat_force, "play": play}
-            fit, surface = await follow(sight.policy, arm, gripper, (left, right), **bounds), 0.0
+            fit, surface = await follow(sight.policy, arm, gripper, (left, right), **bounds)
         else:
             start = arm.state.pose @ tool_T_part
             if hole is not None:
@@ -108,8 +107,8 @@ async def vision_force_insert(
             fit = Fit(arm, seen, tool_T_part)
             dip = corner_first.Dip(gripper.state.width, corner, _TILT)
             surface = await corner_first.enter(fit, dip, _HOVER, search_force, righting)
-        reached = await fit.seat(surface, depth, seat_force, LevelPush())
-        await fit.check_walls(corner, play, search_force)
+        await fit.seat(surface, depth, seat_force)
+        reached = await fit.verify(surface, depth, corner, play, search_force, seat_force)
     except Failure:
         if gripper.state.holding:
             raise

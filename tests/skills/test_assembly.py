@@ -11,6 +11,7 @@ from tactree.skills.execution import perform
 from tactree.skills.fitting import Fit
 from tactree.skills.grasping import pick, place
 from tactree.skills.insertion import force_insert
+from tactree.testing import SimBench
 from tests.conditions import BY_FEEL
 
 
@@ -139,3 +140,16 @@ def test_the_spiral_finds_a_looser_hole():
     robot, hole = holding_the_peg(clearance="0.5 mm")
     perform(robot, force_insert, hole=hole, depth=0.01, strategy="spiral")
     assert depth(robot) > 0.01
+
+
+def test_the_spiral_counts_no_depth_for_a_part_that_sits_higher_than_believed(tmp_path):
+    (cell := tmp_path / "shallow.yaml").write_text("""
+extends: peg_held
+inputs: {clearance: 3 mm}
+objects: {socket: {depth: 6 mm, vary: null}, peg: {vary: null}}
+""")
+    with SimBench(cell, 5000) as robot:
+        robot.gripper.part @= Pose([0, 0, -0.011])
+        with pytest.raises(Failure, match="jammed"):
+            robot.run(force_insert, hole=robot.frames["hole"], depth=0.01, strategy="spiral")
+        robot.run(force_insert, hole=robot.frames["hole"], depth=0.003, strategy="spiral")

@@ -33,6 +33,7 @@ FAMILIES = (
     "vision_insertion",
     "teleoperation",
     "locating",
+    "knock_watch",
     "playback",
     "policies",
     "rolling",

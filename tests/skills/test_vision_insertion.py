@@ -78,3 +78,23 @@ def test_blank_pictures_and_free_space_give_no_success():
     robot.run(close_gripper, reach=0.035)
     with pytest.raises(Failure, match=r"no_hole|no_contact"):
         robot.run(vision_force_insert, depth=0.01)
+
+
+def test_an_oily_peg_that_slides_up_the_fingers_gives_no_success(tmp_path):
+    oil = "faults: [{oily: peg, friction: 0.12, at: {between: [2 s, 2.5 s]}}]"
+    task = with_cell(tmp_path, oil)
+    results = [task.run(seed) for seed in range(8)]
+    assert not any(result.false_success for result in results)
+    assert any(r.reason == "slipped" and r.metrics["peg.depth"] < 0.01 for r in results)
+
+
+def test_assemble_sees_the_peg_knocked_out_while_it_backs_away(tmp_path):
+    fault = "faults: [{shove: peg, force: 1 N, direction: z, when: retract, at: 0.2 s}]"
+    assert with_cell(tmp_path, fault, "assemble", "peg_in_hole").run(SEED).reason == "knocked"
+
+
+def test_assemble_feels_a_damaging_blow_that_its_retreat_does_not(tmp_path):
+    fault = "{shove: arm, force: 60 N, direction: z, when: retract, duration: 50 ms}"
+    (cell := tmp_path / "cell.yaml").write_text(f"extends: peg_in_hole\nfaults: [{fault}]")
+    task = tactree.load("assemble", cell, mocks={"retract": "success@0.2s"})
+    assert task.run(SEED).reason == "overloaded"

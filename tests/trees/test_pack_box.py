@@ -57,3 +57,9 @@ def test_no_phase_was_shown_more_than_ten_times_at_each_of_four_positions(name):
     if phase.objects is not None:
         _, position = np.unique(phase.objects[:, :2].round(2), axis=0, return_inverse=True)
         assert np.bincount(position, counts).tolist() == [10] * 4
+
+
+def test_a_box_that_is_shoved_after_its_release_gives_no_success(tmp_path):
+    shove = "{shove: box, force: 15 N, direction: x, when: retract, at: 1 s}"
+    result = run(tmp_path, f"faults: [{shove}]")
+    assert (result.reason, result.goal_met) == ("knocked", False)

@@ -20,6 +20,7 @@ inputs:  # Tuned in simulation: see docs/figures.md.
   exit_speed: {default: 0.249 m/s, min: 0.05 m/s, max: 0.3 m/s}
   model: {type: Path, default: null, description: One from tactree learn insertion}
 do:
+  - set: {clear: false}
   - monitor:
       watch: [detect_overload]
       do:
@@ -32,62 +33,81 @@ do:
             speed: $speed
             acceleration: $acceleration
             as: width
-        - retry:
-            attempts: 3
+        - seat_peg:
+            speed: $carry_speed
+            acceleration: $acceleration
+            depth: $depth
+            search_force: $search_force
+            seat_force: $seat_force
+            righting: $righting
+            model: $model
+        - monitor:
+            watch: [detect_knock]
             do:
-              - set: {pace: $carry_speed}
-              - monitor:
-                  watch:
-                    - detect_slip
-                  do:
-                    - retry:
-                        attempts: 3
-                        do:
-                          - place:
-                              above: $frames.hole
-                              by: 10 mm
-                              speed: $pace
-                              acceleration: $acceleration
-                          - monitor:
-                              watch:
-                                - force_below: {limit: 30 N}
-                              do:
-                                - fallback:
-                                    - vision_force_insert:
-                                        name: by sight
-                                        hole: $frames.hole
-                                        model: $model
-                                        depth: $depth
-                                        search_force: $search_force
-                                        seat_force: $seat_force
-                                        righting: $righting
-                                    - force_insert:
-                                        name: corner first
-                                        strategy: tilt
-                                        hole: $frames.hole
-                                        depth: $depth
-                                    - force_insert:
-                                        name: spiral search
-                                        strategy: spiral
-                                        hole: $frames.hole
-                                        depth: $depth
-                        recover:
-                          - optional: [retract: {by: 20 mm, speed: 30 mm/s}]
-                          # The peg may be stuck, or hang lower than it did, and strike something.
-                          - set: {pace: 30 mm/s}
-            recover:
-              slipped:
-                - optional: [retract: {by: 20 mm, speed: 30 mm/s}]
-                - regrasp: {speed: $carry_speed}
-        - if:
-            test: holding
-            then:
-              - open_gripper: {width: $width + $release}
-finally:
-  - if:
-      test: holding  # The peg may be stuck in the hole.
-      then:
-        - retract: {by: 20 mm, speed: 30 mm/s}
-        - retract: {by: 30 mm}
-      else:
-        - retract: {by: $exit, speed: $exit_speed}
+              - if: {test: holding, then: [open_gripper: {width: $width + $release}]}
+              - retract: {by: $exit, speed: $exit_speed}
+  - set: {clear: true}
+finally:  # Only after a failure: nothing watches here, so a success must not depend on it.
+  - if: {test: not $clear, then: [back_away]}
+subtrees:
+  seat_peg:
+    description: Carry the peg to the hole and put it in. One that has slipped is taken anew.
+    inputs:
+      speed: {type: Speed}
+      acceleration: {type: Acceleration}
+      depth: {type: Length}
+      search_force: {type: Force}
+      seat_force: {type: Force}
+      righting: {type: Duration}
+      model: {type: Path, default: null}
+    do:
+      - set: {pace: $speed}
+      - retry:
+          attempts: 3
+          do:
+            - monitor:
+                watch: [detect_slip]
+                do:
+                  - place: {above: $frames.hole, by: 10 mm, speed: $pace, acceleration: $acceleration}
+                  - insert_peg:
+                      {depth: $depth, search_force: $search_force, seat_force: $seat_force, righting: $righting, model: $model}
+          recover:
+            slipped: [draw_out, regrasp: {speed: $speed}, set: {pace: $speed}]
+            # The peg may be stuck, or hang lower than it did, and strike something.
+            else: [draw_out, set: {pace: 30 mm/s}]
+  insert_peg:
+    description: By sight, or else by feel. No other way is tried with a peg that has slipped.
+    inputs:
+      depth: {type: Length}
+      search_force: {type: Force}
+      seat_force: {type: Force}
+      righting: {type: Duration}
+      model: {type: Path, default: null}
+    do:
+      - monitor:
+          watch: [force_below: {limit: 30 N}]
+          do:
+            - try:
+                do:
+                  - vision_force_insert:
+                      name: by sight
+                      hole: $frames.hole
+                      model: $model
+                      depth: $depth
+                      search_force: $search_force
+                      seat_force: $seat_force
+                      righting: $righting
+                except:
+                  slipped: [fail: {reason: slipped, message: $failure.message}]
+                  else: [by_feel: {depth: $depth}]
+  by_feel:
+    inputs: {depth: {type: Length}}
+    do:
+      - fallback:
+          - force_insert: {name: corner first, strategy: tilt, hole: $frames.hole, depth: $depth}
+          - force_insert: {name: spiral search, strategy: spiral, hole: $frames.hole, depth: $depth}
+  draw_out:
+    do: [optional: [retract: {by: 20 mm, speed: 30 mm/s}]]
+  back_away:
+    description: Slowly at first, since the peg may be stuck in the hole.
+    do: [retract: {by: 20 mm, speed: 30 mm/s}, retract: {by: 30 mm}]

@@ -30,7 +30,10 @@ do:
               missed_grasp: [start_over]
               dropped: [start_over]
               not_holding: [start_over]
-        - play_trajectory: {name: retract, model: $model, speed: $speed, phase: retract, tolerance: 8 mm}
+        - monitor:
+            watch: [detect_knock]
+            do:
+              - play_trajectory: {name: retract, model: $model, speed: $speed, phase: retract, tolerance: 8 mm}
 subtrees:
   check_packed:
     description: Feel a wall on either side of the box, and then the floor just under it.

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
+from tactree.cells.each import within
 from tactree.cells.faults import PlacedFault
 from tactree.cells.goals import Goal
 from tactree.cells.operator import OperatorScript
@@ -94,11 +96,21 @@ class Cell:
             if isinstance(spec, CameraSpec) and name not in self.absent
         }
 
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        """The goal, and all that are nested in it."""
+        return tuple(within(self.goal, self.objects)) if self.goal else ()
+
+    @property
+    def followed_joints(self) -> list[str]:
+        """Those whose loads the goal asks about."""
+        return [goal.mechanism.joint for goal in self.goals if goal.mechanism]
+
     @property
     def followed_parts(self) -> list[str]:
         """Those whose true grip the goal or a fault asks about."""
         lifted = [fault.lifted for fault, _ in self.faults if fault.lifted]
-        return [*(self.goal.secured if self.goal else ()), *lifted]
+        return [it.part for goal in self.goals for it in (goal.secure, goal.rolled) if it] + lifted
 
     @property
     def simulated(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -25,6 +25,17 @@ def for_member(goal: Any, index: int, objects: Collection[str]) -> Any:
         keys = (key.name for key in fields(goal) if key.name not in _TEXTS)
         return replace(goal, **{k: for_member(getattr(goal, k), index, objects) for k in keys})
     return goal
+
+
+def within(goal: Goal, objects: Collection[str]) -> Iterator[Goal]:
+    """A goal and all that are nested in it, with that of an `each` once for every member."""
+    yield goal
+    inner = [*goal.all, *goal.any, *([goal.whenever.holds] if goal.whenever else [])]
+    if goal.each and goal.each.goal:
+        count = len(members(goal.each.of, objects))
+        inner += [for_member(goal.each.goal, index, objects) for index in range(count)]
+    for nested in inner:
+        yield from within(nested, objects)
 
 
 def faults_of_each(

@@ -132,15 +132,3 @@ class Goal:
     def __post_init__(self) -> None:
         if not any(vars(self).values()):
             raise ValueError("a goal must state something, such as inside, near or released")
-
-    @property
-    def worked(self) -> list[str]:
-        """The joints whose loads must be followed through the whole trial."""
-        inner = [joint for goal in (*self.all, *self.any) for joint in goal.worked]
-        return [self.mechanism.joint, *inner] if self.mechanism else inner
-
-    @property
-    def secured(self) -> list[str]:
-        """The parts whose grip must be followed through the whole trial."""
-        inner = [part for goal in (*self.all, *self.any) for part in goal.secured]
-        return [goal.part for goal in (self.secure, self.rolled) if goal] + inner

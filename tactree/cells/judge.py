@@ -63,7 +63,7 @@ def judge(
     return Verdict(tuple(unmet), examiner.metrics)
 
 
-def summon(goal: Goal, robot: SimulatedRobot) -> list[Witness]:
+def summon(goals: Sequence[Goal], robot: SimulatedRobot) -> list[Witness]:
     """Those who must follow a trial from its start, as the robot's `witnesses`."""
     return [
         ContactWitness(subject, robot)
@@ -71,7 +71,7 @@ def summon(goal: Goal, robot: SimulatedRobot) -> list[Witness]:
         else PressWitness(subject, robot.world)
         if isinstance(subject, Pressed)
         else SignalWitness(subject, robot, lambda inner: _Examiner(robot, (), {}).faults(inner))
-        for subject in followed(goal)
+        for subject in followed(goals)
     ]
 
 

@@ -61,7 +61,7 @@ class PressWitness:
         """Once a tick would be too seldom."""
 
     def follows(self, subject: object) -> bool:
-        return subject is self.goal
+        return subject == self.goal
 
     def error(self) -> float | None:
         """N, of means over 20 ms, as for the peak force. None unless it went all the way."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -18,11 +18,10 @@ _LOOK_EVERY = 10
 """Ticks between two examinations while a signal stays high. Measuring gaps is slow."""
 
 
-def followed(goal: Goal) -> Iterator[Whenever | Pressed | str]:
+def followed(goals: Iterable[Goal]) -> Iterator[Whenever | Pressed | str]:
     """Every `whenever` and `pressed`, and every object that must stay `untouched`."""
-    yield from filter(None, (goal.whenever, goal.pressed, goal.untouched))
-    for inner in (*goal.all, *goal.any, *([goal.whenever.holds] if goal.whenever else [])):
-        yield from followed(inner)
+    for goal in goals:
+        yield from filter(None, (goal.whenever, goal.pressed, goal.untouched))
 
 
 class SignalWitness:
@@ -47,7 +46,7 @@ class SignalWitness:
             self._faults = [f"{moment}, and {it}" for it in self._examine(self.goal.holds)]
 
     def follows(self, subject: object) -> bool:
-        return subject is self.goal
+        return subject == self.goal
 
     def faults(self) -> list[str]:
         signal, times = self.goal.signal, self.goal.times
@@ -60,9 +59,10 @@ class ContactWitness:
 
     def __init__(self, name: str, robot: SimulatedRobot) -> None:
         self._name, self._robot = name, robot
-        owners = robot.world.model.geom_bodyid
-        self._own = np.isin(owners, robot.world.bodies(name))
-        self._other = ~self._own & (owners != 0)
+        model = robot.world.model
+        geoms = np.arange(model.ngeom)
+        self._own = np.isin(geoms, robot.world.geoms(name))
+        self._other = ~self._own & (geoms != model.geom("table").id)
         self._faults: list[str] = []
 
     def __call__(self) -> None:
@@ -71,7 +71,8 @@ class ContactWitness:
         if self._faults or not self._own[pairs].any():
             return
         for geom in pairs[self._own[pairs][:, ::-1] & self._other[pairs]][:1]:
-            body = world.model.body(world.model.geom_bodyid[geom]).name or "something"
+            owner = world.model.geom_bodyid[geom]
+            body = (owner and world.model.body(owner).name) or world.model.geom(geom).name
             self._faults = [f"at {self._robot.time:.2f} s {body} touched {self._name}"]
 
     def follows(self, subject: object) -> bool:

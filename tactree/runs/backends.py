@@ -55,9 +55,8 @@ def open_robot(cell: Cell, dice: Dice) -> Robot:
             undo.pop_all()
     for part in cell.followed_parts:
         robot.world.grip(part)
-    if cell.goal:
-        robot.witnesses = summon(cell.goal, robot)
-    for joint in cell.goal.worked if cell.goal else ():
+    robot.witnesses = summon(cell.goals, robot)
+    for joint in cell.followed_joints:
         robot.world.joint_loads(joint)
     return robot
 

@@ -8,8 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tactree.cells.cell import Cell
-from tactree.cells.pressing import Pressed
-from tactree.cells.witnesses import followed
 from tactree.core import extras
 from tactree.core.problems import Problems, mistake
 from tactree.hal.camera_spec import CameraSpec
@@ -46,10 +44,10 @@ def on_simulator(cell: Cell) -> Cell:
         cause = f"a rehearsal cannot follow the true grip on {parts[0]}"
         cure = 'extend the cell without "secure", "rolled" and "lifted"'
         problems.add(cell.place, f"{cause}; {cure}")
-    if joints := cell.goal and cell.goal.worked:
+    if joints := cell.followed_joints:
         cause = f"a rehearsal cannot follow the true loads on {joints[0]}"
         problems.add(cell.place, f'{cause}; extend the cell with "joint" in place of "mechanism"')
-    if cell.goal and any(isinstance(subject, Pressed) for subject in followed(cell.goal)):
+    if any(goal.pressed for goal in cell.goals):
         cause = "a rehearsal cannot follow the true force on a surface"
         problems.add(cell.place, f'{cause}; extend the cell without "pressed"')
     if not cell.rig.limbs:

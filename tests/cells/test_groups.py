@@ -2,7 +2,7 @@
 
 import pytest
 
-from tactree import InputError, load_cell
+from tactree import InputError, load, load_cell
 from tactree.cells.variation import draw_scene
 from tactree.core.chance import Dice
 
@@ -71,3 +71,41 @@ def test_groups_that_go_in_step_need_one_length(cell):
 def test_too_many_members_are_refused(cell):
     with pytest.raises(InputError, match="at most 200"):
         cell(count=5000)
+
+
+def test_an_mjcf_objects_fixed_geoms_count_as_its_own(tmp_path):
+    (tmp_path / "post.xml").write_text(
+        '<mujoco><worldbody><geom type="box" size=".02 .02 .1"/></worldbody></mujoco>'
+    )
+    (tmp_path / "cell.yaml").write_text("""
+devices: {arm: {type: panda}}
+objects:
+  post: {mjcf: post.xml, at: {position: [0 mm, 300 mm, 0 mm]}}
+  peg: {type: peg, at: {position: [0 mm, 300 mm, 100 mm]}}
+goal: {all: [untouched: post, untouched: peg, clear: {of: post, by: 480 mm}]}
+""")
+    (tmp_path / "tree.yaml").write_text("cell: cell.yaml\ndo: [wait: 50 ms]")
+    post, peg, near = load(tmp_path / "tree.yaml").run().unmet
+    assert "peg touched post" in post and "post/geom 0 touched peg" in peg and "from post" in near
+
+
+def test_what_befalls_a_member_in_mid_trial_is_judged(tmp_path):
+    """A weight rests on the second button, and is gone by the end."""
+    (tmp_path / "button.xml").write_text(
+        '<mujoco><worldbody><body pos="0 0 .1"><joint name="travel" type="slide" stiffness="9e3"'
+        ' damping="90"/><geom type="box" size=".02 .02 .01"/></body></worldbody></mujoco>'
+    )
+    (tmp_path / "cell.yaml").write_text("""
+devices: {arm: {type: panda}}
+frames: {row: {position: [0 mm, 500 mm, 0 mm], grid: {count: [2], pitch: [100 mm]}}}
+objects:
+  buttons: {mjcf: button.xml, at_each: $frames.row}
+  weight:
+    {type: box, at: {position: [100 mm, 500 mm, 110 mm]}, size: [2 cm, 2 cm, 2 cm], mass: 1 kg}
+faults: [{missing: weight, at: 0.1 s}]
+goal:
+  each: {of: buttons, goal: {mechanism: {joint: buttons/travel, push: 5 N}, untouched: buttons}}
+""")
+    (tmp_path / "tree.yaml").write_text("cell: cell.yaml\ndo: [wait: 0.2 s]")
+    strained, touched = load(tmp_path / "tree.yaml").run().unmet
+    assert "push on buttons.1/travel" in strained and "weight touched buttons.1" in touched

@@ -29,7 +29,7 @@ def empty_room(friction: float) -> mujoco.MjSpec:
     spec.visual.headlight.ambient = (0.35, 0.35, 0.35)
     spec.worldbody.add_light(pos=(0.9, -0.6, 1.5), dir=(-0.3, 0.4, -1), diffuse=(0.4, 0.4, 0.4))
     table = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": (1.5, 1.5, 0.1)}
-    spec.worldbody.add_geom(**table, rgba=(0.72, 0.7, 0.66, 1), **contacts.RIGID)
+    spec.worldbody.add_geom(name="table", **table, rgba=(0.72, 0.7, 0.66, 1), **contacts.RIGID)
     spec.worldbody.add_camera(
         name="overview", **placement(_looking((0.3, 0, 0.3), (1, -0.85, 0.4)))
     )

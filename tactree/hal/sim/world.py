@@ -7,6 +7,7 @@ from typing import Protocol
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from tactree.controllers.arm_model import JOINTS
 from tactree.core.chance import Dice
@@ -114,7 +115,7 @@ class World:
         self.data.qpos[first : first + JOINTS] = joints
         mujoco.mj_kinematics(self.model, self.data)
         fingers = (self.bodies(f"{limb.name}/{side}") for side in FINGERS)
-        gap = min(self._gap(finger, self.bodies(grip.part)) for finger in fingers)
+        gap = min(self._gap(finger, grip.part) for finger in fingers)
         self.data.qpos[first + JOINTS : first + JOINTS + len(FINGERS)] -= gap + _DENT
 
     def step(self) -> None:
@@ -191,24 +192,34 @@ class World:
         """The gap between an object and the nearest piece of any arm; at most zero in contact."""
         roots = [f"{limb.name}/base" for limb in self.rig.limbs]
         arms = [body for root in chain(roots, *self.hands) for body in self.subtree(root)]
-        return self._gap(arms, self.bodies(name))
+        return self._gap(arms, name)
 
-    def _gap(self, first: Sequence[int], second: Sequence[int]) -> float:
+    def _gap(self, bodies: Sequence[int], name: str) -> float:
+        theirs = self._solid(np.isin(self.model.geom_bodyid, bodies))
         gaps = (
             mujoco.mj_geomDistance(self.model, self.data, a, b, _FAR, None)
-            for a, b in product(self._geoms(first), self._geoms(second))
+            for a, b in product(theirs, self.geoms(name))
         )
         return float(min(gaps, default=_FAR))
 
     def penetration(self, first: str, second: str) -> float:
         """How deep two objects now overlap, at their worst contact."""
         contact = self.data.contact
-        geoms = (self._geoms(self.bodies(name)) for name in (first, second))
+        geoms = map(self.geoms, (first, second))
         one, other = (np.isin(contact.geom, each).any(1) for each in geoms)
         return -float(contact.dist[one & other].min(initial=0.0))
 
     def bodies(self, name: str) -> list[int]:
         return [i for i, body in enumerate(self._names) if name in (body, body.partition("/")[0])]
+
+    def geoms(self, name: str) -> list[int]:
+        """Those that can touch something. An MJCF object's may lie in no body that has a name."""
+        imported = np.char.startswith(self._geom_names, f"{name}/")
+        return self._solid(imported | np.isin(self.model.geom_bodyid, self.bodies(name)))
+
+    @cached_property
+    def _geom_names(self) -> list[str]:
+        return [self.model.geom(number).name for number in range(self.model.ngeom)]
 
     @cached_property
     def _names(self) -> list[str]:
@@ -218,11 +229,9 @@ class World:
             names.append(self.model.body(number).name or names[parent])
         return names
 
-    def _geoms(self, bodies: Sequence[int]) -> list[int]:
-        """Those that can touch something."""
+    def _solid(self, geoms: NDArray[np.bool_]) -> list[int]:
         model = self.model
-        solid = (model.geom_contype | model.geom_conaffinity) != 0
-        return list(np.flatnonzero(solid & np.isin(model.geom_bodyid, bodies)))
+        return list(np.flatnonzero(geoms & ((model.geom_contype | model.geom_conaffinity) != 0)))
 
 
 def _let_parts_sleep(spec: mujoco.MjSpec, rig: Rig) -> None:

@@ -1,7 +1,7 @@
 """Forks workers from a process that has already imported MuJoCo and Numba.
 
 Each test still gets new processes and a new world, without seconds of imports. The tests that run
-`tactree` in a process of its own, and those of `tactree rehearse`, start the driver as a user does.
+`tactree` in a process of its own, and one of `tactree rehearse`, start the driver as a user does.
 """
 
 import fcntl

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from tactree.core.collector import collector_paused
 from tactree.core.errors import InputError, Place, Problem
 from tactree.skills.model import Skill
 
@@ -74,6 +75,7 @@ class Registry(Mapping[str, Skill[..., Any]]):
         return len(self._skills)
 
 
+@collector_paused()
 def load_skills(sources: Iterable[Source] = ()) -> Registry:
     """The shipped skills, those of installed plug-ins, and those in `sources`.
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.conditions import BY_FEEL
 
-wire = pytest.mark.wire
+wire, forked = pytest.mark.wire, pytest.mark.usefixtures("forked_workers")
 LAB = """
 extends: peg_in_hole
 inputs: {cameras: false, position_error: 1 mm, yaw_error: 1.5 deg}
@@ -48,6 +48,7 @@ def test_a_hardware_cell_assembles_with_its_hosts_untouched_and_replays(tactree,
 
 
 @wire
+@forked
 def test_pictures_and_the_model_never_keep_a_tick_waiting_for_the_watchdog(tactree):
     report = tactree("rehearse assemble --seed 3 --json").json
     assert (report["status"], report["goal_met"]) == ("success", True), report["message"]
@@ -55,6 +56,7 @@ def test_pictures_and_the_model_never_keep_a_tick_waiting_for_the_watchdog(tactr
 
 
 @wire
+@forked
 def test_a_shove_shows_in_the_true_peak_force_and_the_judge_sees_no_goal(tactree, write):
     write(
         cell_yaml="extends: peg_in_hole\nfaults: [{shove: arm, force: 12 N, at: 0.1 s}]",
@@ -67,6 +69,7 @@ def test_a_shove_shows_in_the_true_peak_force_and_the_judge_sees_no_goal(tactree
 
 
 @wire
+@forked
 @pytest.mark.parametrize(
     ("fault", "status", "culprit"),
     [("reflex: arm", 1, "cartesian_reflex"), ("drop_out: gripper", 3, "gripper")],
@@ -98,6 +101,7 @@ def test_a_start_that_only_a_panda_can_take_is_refused(tactree, write):
 
 
 @wire
+@forked
 def test_a_part_that_starts_in_the_hand_stays_there_under_simulated_cameras(tactree, write):
     write(
         tree_yaml="cell: peg_held\ndo: [wait: 0.3 s, look]",

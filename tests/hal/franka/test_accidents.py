@@ -52,7 +52,7 @@ async def hang(*, after: Duration, during: Duration) -> None:
 async def lunge(arm: Arm, *, by: Length, turn: Angle) -> None:
     arm.track(arm.state.pose.shifted((0, by, 0)).rotated((0, 0, turn)))
     waited = 0.0
-    while waited < 2.5:
+    while waited < 2:
         waited += await tick()
 """
 

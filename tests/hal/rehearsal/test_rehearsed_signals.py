@@ -28,7 +28,7 @@ do: [signal: {high: there}, set_signal: {high: eject}, wait: {until: {signal: {l
 """
 
 
-def test_a_rehearsal_never_contacts_the_plc(tmp_path):
+def test_a_rehearsal_never_contacts_the_plc(tmp_path, forked_workers):
     with closing(Plc()) as plc:
         (tmp_path / "cell.yaml").write_text(CELL % plc.port)
         (tmp_path / "tree.yaml").write_text(TREE)

@@ -199,7 +199,7 @@ def test_every_socket_is_on_the_simulators_own_loopback_address(sim, robot):
         assert {socket.inet_ntoa(bytes.fromhex(each)[::-1]) for each in bound} == {sim.host}
 
 
-def test_a_second_robot_runs_free_stretched_out_and_blind_until_it_is_killed(sim):
+def test_a_second_robot_runs_free_stretched_out_and_blind_until_it_is_killed(sim, forked_workers):
     stretched = np.array((0, 0, 0, -0.467, 0, 1.6, 0))
     with simulate(lock_step=False, start=stretched) as other:
         assert other.host != sim.host and other.host.startswith("127.")

@@ -3,6 +3,9 @@
 A node's `behave` is a generator that yields once a tick. It runs a child by `yield from`, returns
 its result, and fails by raising `Failure`. So a tick resumes only the running path, however large
 the tree, and a counter or a timer is a local variable that cannot outlive its start.
+
+`yield busy` stands for `while busy(): yield`. The `Branch` that drives the node makes those
+calls, so meanwhile not even the running path is resumed.
 """
 
 from __future__ import annotations
@@ -17,7 +20,8 @@ from tactree.core.errors import Abort, Failure, Setback
 from tactree.trees import plan
 from tactree.trees.nodes.scope import Event, Scope
 
-Steps: TypeAlias = Generator[None, None, Any]
+Steps: TypeAlias = Generator[Any, None, Any]
+"""Each yields nothing, or a call to repeat."""
 
 _STATUSES = {
     "start": Status.RUNNING,

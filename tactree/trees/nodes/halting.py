@@ -6,7 +6,8 @@ branches stepped again, so no `finally` block starts before every leaf has stopp
 keeps stepping them, once a tick, until each has ended by raising `Halt` in its turn.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from tactree.core.errors import PROTECTIVE_STOP, Failure
@@ -17,10 +18,11 @@ from tactree.trees.nodes.scope import Run
 class Branch:
     """Steps that a node drives by hand, so that it can run several or halt them."""
 
-    __slots__ = ("_run", "_stepped", "_steps", "result", "running")
+    __slots__ = ("_busy", "_run", "_stepped", "_steps", "result", "running")
 
     def __init__(self, run: Run, steps: Steps) -> None:
         self._run, self._steps, self._stepped = run, steps, -1
+        self._busy: Callable[[], bool] | None = None
         self.running = True
         self.result: Any = None
 
@@ -33,7 +35,16 @@ class Branch:
         if self.running and self._stepped != self._run.ticks:
             self._stepped = self._run.ticks
             try:
-                next(self._steps)
+                busy = self._busy or next(self._steps)
+                while busy:
+                    try:
+                        if busy():
+                            break
+                        resume = self._steps.__next__
+                    except BaseException as error:  # It is the node's own, as if it had called.
+                        resume = partial(self._steps.throw, error)
+                    busy = resume()
+                self._busy = busy
             except (StopIteration, Failure, Halt) as end:
                 self._finish(end)
         return self.running
@@ -43,7 +54,7 @@ class Branch:
         if self.running:
             self._stepped = -1
             try:
-                self._steps.throw(Halt())
+                self._busy = self._steps.throw(Halt())
             except Halt as end:
                 self._finish(end)
 

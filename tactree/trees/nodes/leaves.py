@@ -44,7 +44,7 @@ class Action(SkillNode):
 
     def behave(self) -> Steps:
         execution = Execution(self.skill, self.devices, self.ports(), self.run.robot)
-        self._execution, step = execution, execution.step
+        self._execution = execution
         for actuator in execution.claims:
             if (owner := self.run.owners.setdefault(actuator, self)) is not self:
                 raise Abort(
@@ -53,8 +53,7 @@ class Action(SkillNode):
                     f"({owner.source.place}) commands it; run them one after the other",
                 )
         try:
-            while step():
-                yield
+            yield execution.step
         except (Failure, Halt):
             self.release()
             raise

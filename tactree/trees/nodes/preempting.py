@@ -90,12 +90,14 @@ class Monitor(Preempting):
             else:
                 branches.append(watcher := Branch.of(node))
                 checks.append(watcher.step)
-        while True:
+
+        def step() -> bool:
             for check in checks:
                 check()
-            if not body.step():
-                return body.result
-            yield
+            return body.step()
+
+        yield step
+        return body.result
 
 
 class Priority(Preempting):

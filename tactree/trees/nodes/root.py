@@ -10,6 +10,7 @@ from py_trees.common import Status
 from tactree.core.errors import Abort, Failure
 from tactree.trees import plan
 from tactree.trees.nodes.base import Node, Steps
+from tactree.trees.nodes.halting import Branch
 from tactree.trees.nodes.scope import Scope
 
 
@@ -24,26 +25,25 @@ class Root(Node):
         self.aborted = False
         self._ticking = False
         self._returns = routine.returns
-        self._steps: Steps | None = self.steps()
+        self._branch: Branch | None = Branch.of(self)
 
     def behave(self) -> Steps:
         yield from self.nodes[0].steps()
         self.result = None if self._returns is None else self._returns(self.context)
 
     def tick_once(self) -> None:
-        if self._steps is None:
+        if self._branch is None:
             return
         try:
             try:
                 self._ticking = True
                 self.run.ticks += 1
-                next(self._steps)
+                if not self._branch.step():
+                    self._branch = None
             finally:
                 self._ticking = False
-        except StopIteration:
-            self._steps = None
         except Failure as failure:
-            self._steps, self.failure = None, failure
+            self._branch, self.failure = None, failure
         except BaseException:
             self.abort()
             raise
@@ -62,9 +62,9 @@ class Root(Node):
         """
         if self._ticking:  # From a listener, say: the tick has to unwind first.
             raise Abort("stopped", "the run was stopped")
-        if self._steps is None:
+        if self._branch is None:
             return
-        self._steps, self.aborted = None, True
+        self._branch, self.aborted = None, True
         running = [node for node in self.visited() if node.status is Status.RUNNING]
         try:
             for node in running:

@@ -228,7 +228,8 @@ class Wrench:
     @property
     def magnitude(self) -> Force:
         """The size of the force."""
-        return norm(self._vector[:3])
+        x, y, z, _, _, _ = self._vector.tolist()
+        return math.hypot(x, y, z)
 
     def at(self, pose: Pose) -> Wrench:
         """The same load, with its torque taken about the origin of `pose`. The axes stay."""

@@ -31,6 +31,7 @@ class Fingers:
 
     def __init__(self, model: GripperModel, body: NDArray[Any], world: World) -> None:
         self._model, self._body = model, body[0]
+        self._drive = body[["finger_goal", "finger_setpoint", "finger_force"]]
         fingers = slice(first := self._body["dof"] + JOINTS, first + 2)
         self._positions, self._speeds = world.data.qpos[fingers], world.data.qvel[fingers]
         self._body["finger_goal"] = self._body["finger_setpoint"] = self._positions[0]
@@ -58,11 +59,11 @@ class Fingers:
 
     def sense(self) -> tuple[float, bool, bool]:
         """The width, whether the fingers press with all their force, and whether they are done."""
-        body, width = self._body, max(sum(self._positions.tolist()), 0.0)
-        squeeze = FINGER_STIFFNESS * (width / 2 - body["finger_setpoint"])
-        stalled = abs(squeeze) > 0.95 * body["finger_force"]
-        arrived = abs(body["finger_goal"] - body["finger_setpoint"]) < _AT_GOAL
-        return width, bool(stalled), bool((stalled or arrived) and abs(self._speeds[0]) < _AT_REST)
+        goal, setpoint, force = self._drive.item()
+        width = max(sum(self._positions.tolist()), 0.0)
+        stalled = abs(FINGER_STIFFNESS * (width / 2 - setpoint)) > 0.95 * force
+        arrived = abs(goal - setpoint) < _AT_GOAL
+        return width, stalled, (stalled or arrived) and abs(self._speeds.item(0)) < _AT_REST
 
     def unopposed(self) -> bool:
         """Whether nothing but their own drag holds the fingers back."""

@@ -20,6 +20,7 @@ from tactree.hal.sim.grip import GripTruth
 from tactree.hal.sim.joint_loads import JointLoads
 from tactree.hal.sim.objects import Carton, OpenCarton
 from tactree.hal.sim.patches import Patches, narrow_pegs
+from tactree.hal.sim.profiler import stop_profiler
 from tactree.hal.sim.room import add_closeup, empty_room
 from tactree.hal.sim.scene import Grip, Scene
 from tactree.hal.sim.scenery import add_object, set_grip_friction
@@ -48,6 +49,7 @@ class World:
         self, rig: Rig, scene: Scene, dice: Dice, timestep: float = contacts.TIMESTEP
     ) -> None:
         self.rig, self.scene, self.dice = rig, scene, dice
+        stop_profiler()
         spec = empty_room(scene.friction)
         spec.option.timestep = timestep
         for number, limb in enumerate(rig.limbs):

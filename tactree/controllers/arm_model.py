@@ -78,10 +78,12 @@ class ArmModel:
 
     def follow(self, poses: Array, start: Array) -> Array:
         """Joint angles for each 4 × 4 pose in turn, from `start`, as far as the arm reaches."""
-        from tactree.controllers import kinematics
+        from tactree.controllers import kinematics, records
 
-        joints, path = np.array(start, float).reshape(JOINTS), np.empty((len(poses), JOINTS))
-        reached = kinematics.follow(self.chain, self.span, self.home, joints, frozen(poses), path)
+        search, path = np.zeros(1, records.SEARCH), np.empty((len(poses), JOINTS))
+        search["at"]["joints"] = np.reshape(start, JOINTS)
+        home = frozen(self.home)  # Unpickled, it is writable, and would need a kernel of its own.
+        reached = kinematics.follow(self.chain, self.span, home, search, frozen(poses), path)
         return frozen(path[:reached])
 
     def _locate(self, joints: Array) -> tuple[Pose, Array]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tactree.controllers import vectors as v
 from tactree.controllers.arm_model import JOINTS
-from tactree.controllers.compiled import helper, kernel
+from tactree.controllers.compiled import helper, lean_kernel
 from tactree.core.quantities import Array
 from tactree.core.rotations import Mat, Vec
 
@@ -32,7 +32,6 @@ _HALVINGS = 18
 """They find the nearest point of a 1 m edge to 4 µm."""
 
 
-@kernel
 def first_clash(
     chain: Array, shapes: Array, riding: Indices, pairs: Indices, margins: Array, path: Array
 ) -> tuple[int, float]:
@@ -45,9 +44,24 @@ def first_clash(
         riding: The frame of each shape.
         path: Joint angles, so close together that each point goes straight between them.
     """
-    before, after = np.zeros((_FRAMES, 4, 4)), np.zeros((_FRAMES, 4, 4))
-    frames, reach = np.zeros((_FRAMES, 4, 4)), np.zeros(_FRAMES)
-    floors, firsts, due = np.zeros(len(pairs)), np.zeros(len(pairs)), np.zeros(len(pairs))
+    memory = np.zeros((3, _FRAMES, 4, 4)), np.zeros(_FRAMES), np.zeros((3, len(pairs)))
+    return _first_clash(chain, shapes, riding, pairs, margins, path, *memory)
+
+
+@lean_kernel
+def _first_clash(
+    chain: Array,
+    shapes: Array,
+    riding: Indices,
+    pairs: Indices,
+    margins: Array,
+    path: Array,
+    stances: Array,
+    reach: Array,
+    notes: Array,
+) -> tuple[int, float]:
+    before, after, frames = stances[0], stances[1], stances[2]
+    floors, firsts, due = notes[0], notes[1], notes[2]
     for i in range(len(pairs)):
         floors[i] = -inf
     for i in range(len(shapes)):

@@ -32,13 +32,19 @@ _LAWS = {*Path(__file__).parent.glob("*.py"), Path(rotations.__file__)}
 _helpers: list[Callable[..., Any]] = []
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, *, allocates: bool = True) -> _Function:
     """Compile a function that Python calls, and cache it on disk where that is possible."""
     function.__qualname__ += f"_{_edition(function):08x}"
-    compiled = njit(error_model="numpy", no_cfunc_wrapper=True, pipeline_class=_Compiler)(function)
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+    compiled = njit(function, pipeline_class=_Compiler, **options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function, allocates)
     return cast(_Function, compiled)
+
+
+def lean_kernel(function: _Function) -> _Function:
+    """A kernel that makes no array. It is quicker to load, and to call."""
+    return kernel(function, allocates=False)
 
 
 def helper(function: _Function) -> _Function:
@@ -110,8 +116,13 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, signature: Any, target: Any) -> Any:
-        rtsys.initialize(target)  # Of all that compiling takes, running takes only this.
+        if self._allocates:
+            rtsys.initialize(target)  # Of all that compiling takes, running takes only this.
         return self._load_overload(signature, target)
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -2,11 +2,9 @@
 
 from math import cos, sin, sqrt
 
-import numpy as np
-
 from tactree.controllers import vectors as v
 from tactree.controllers.arm_model import JOINTS
-from tactree.controllers.compiled import helper, kernel
+from tactree.controllers.compiled import Record, helper, lean_kernel
 from tactree.core.quantities import Array
 from tactree.core.rotations import Vec
 
@@ -121,18 +119,18 @@ def steer(
     resolve(jacobian, linear, angular, out, work)
 
 
-@kernel
+@lean_kernel
 def locate(chain: Array, joints: Array, pose: Array, jacobian: Array) -> None:
     place(chain, joints, pose, jacobian)
 
 
-@kernel
+@lean_kernel
 def follow(
-    chain: Array, span: Array, home: Array, joints: Array, targets: Array, path: Array
+    chain: Array, span: Array, home: Array, searches: Record, targets: Array, path: Array
 ) -> int:
-    """Take `joints` through the poses, noting them in `path`. Returns how many it reached."""
-    pose, jacobian = np.empty((4, 4)), np.empty((6, JOINTS))
-    step, work = np.empty((1, JOINTS))[0], np.empty((7, 6))
+    """Take a `SEARCH` through the poses, noting its joints in `path`. Says how many it reached."""
+    at, work = searches[0].at, searches[0].work
+    joints, step, pose, jacobian = at.joints, at.speeds, at.pose, at.jacobian
     place(chain, joints, pose, jacobian)
     least = min(LEAST_DEXTERITY, 0.99 * dexterity(jacobian, work))
     for index in range(len(targets)):
@@ -154,7 +152,7 @@ def follow(
     return len(targets)
 
 
-@kernel
+@lean_kernel
 def sweep(start: Array, goal: Array, progress: Array, poses: Array) -> None:
     """The poses at these fractions of the straight line, and of the shortest turn, to `goal`."""
     shift, turn = v.gap(start, goal)

@@ -77,6 +77,9 @@ WORD = record(
 
 MOTION = record(joints=JOINTS, speeds=JOINTS, pose=(4, 4), jacobian=(6, JOINTS))
 
+SEARCH = record(at=MOTION, work=(7, 6))
+"""The memory of the inverse kinematics."""
+
 SERVO = record(
     setup=SETUP,
     command=COMMAND,

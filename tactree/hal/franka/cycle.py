@@ -1,12 +1,12 @@
 """One cycle of the real robot's loop, compiled: the shared servo, and libfranka's rate rule."""
 
 from tactree.controllers.arm_model import JOINTS
-from tactree.controllers.compiled import Record, kernel
+from tactree.controllers.compiled import Record, lean_kernel
 from tactree.controllers.servo import cycle
 from tactree.core.quantities import Array
 
 
-@kernel
+@lean_kernel
 def serve(servos: Record, rows: Array, applied: Array) -> int:
     """Update the torques, and return the servo's fault.
 

@@ -11,14 +11,12 @@ import numpy as np
 
 from tactree.controllers import sample
 from tactree.controllers.blending import blended
-from tactree.controllers.trajectories import straight_line
 from tactree.core.errors import Abort
 from tactree.core.geometry import norm
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK, Robot
 from tactree.hal.drivers import Drivers
-from tactree.hal.envelope import Jaws
 from tactree.hal.franka.arm_link import ArmLink
 from tactree.hal.franka.hand import HandLink
 from tactree.hal.franka.letters import MESSAGE, READING
@@ -26,6 +24,7 @@ from tactree.hal.gripper import Gripper
 from tactree.hal.mailbox import Mailbox
 from tactree.hal.netft import stream
 from tactree.hal.rig import ForceSensorSpec, Limb, Rig
+from tactree.hal.warming import plan_nothing
 from tactree.hal.worker import Worker
 
 _PEAK_CYCLES = 20
@@ -103,12 +102,9 @@ class FrankaRobot(Robot):
     def _warm_up(self) -> None:
         """Do now what would otherwise stall a tick for longer than the watchdog allows."""
         for limb in self._rig.limbs:
+            plan_nothing(limb.model, cast(Arm, self.devices[limb.name]).envelope)
             home = limb.model.forward(limb.model.home)
-            limb.model.follow(straight_line(home, home, 1.0, 1.0, TICK), limb.model.home)
             blended((home, home.shifted((0, 0, 0.1)), home), 0.01, 1.0, 1.0, TICK)
-            envelope = cast(Arm, self.devices[limb.name]).envelope
-            for holding in False, True:
-                envelope.clash(limb.model, limb.model.home[None], Jaws(holding=holding))
         gc.collect()
         gc.freeze()
         for name, link in self.arms.items():

@@ -7,7 +7,7 @@ import numpy as np
 from tactree.controllers import sample
 from tactree.controllers import vectors as v
 from tactree.controllers.arm_model import JOINTS
-from tactree.controllers.compiled import Record, helper, kernel
+from tactree.controllers.compiled import Record, helper, lean_kernel
 from tactree.controllers.records import SERVO, record
 from tactree.controllers.servo import cycle
 from tactree.core.quantities import Array
@@ -56,7 +56,7 @@ ERRORS = {
 PLANT = record(servo=SERVO, rows=(CYCLES, sample.WIDTH), handle=HANDLE, **BODY, **ERRORS)
 
 
-@kernel
+@lean_kernel
 def serve(
     plants: Record,
     parts: Array,

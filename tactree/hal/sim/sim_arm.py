@@ -19,6 +19,7 @@ from tactree.hal.rig import ForceSensorSpec, Limb
 from tactree.hal.sim import plant, wiring
 from tactree.hal.sim.contacts import TIMESTEP
 from tactree.hal.sim.world import World
+from tactree.hal.warming import Meanwhile
 
 
 class SimArm:
@@ -46,7 +47,8 @@ class SimArm:
             *(self.plant, wiring.graspable_parts(limb, world), data.qpos, data.qvel, data.M),
             *(data.qfrc_bias, data.qfrc_applied, data.sensordata, data.cfrc_ext),
         )
-        self.serve = _bound(plant.serve, *arrays)
+        with Meanwhile(arm.model):
+            self.serve = _bound(plant.serve, *arrays)
 
     def deliver(self) -> None:
         rows = self._rows.copy()

@@ -90,8 +90,8 @@ async def play_trajectory(
         at: Where the object stands, if the motion was demonstrated at several of its poses.
         goal: Where the tool should end, if not where it did in the demonstration.
         rate: How many times as fast as demonstrated. It slows down wherever the limits ask.
-        speed: The tool's top speed. By default an impact stays within the cell's force limit:
-            about 50 mm/s for 35 N, and less near full stretch. Raise it where the way is clear.
+        speed: The tool's top speed. By default an impact comes to about the cell's force limit:
+            30 to 110 mm/s for 35 N, and less near full stretch. Raise it where the way is clear.
         soften: Whether to be softer where the demonstrations vary.
         resume: Whether to go on from where this playback was halted, or to start afresh. By
             default it goes on if the tool is still within 20 mm of there.

@@ -68,7 +68,8 @@ class Connection:
             raise Abort("not_ready", conflict)
         self.model = self._robot.load_model()
         self._control: Any = None
-        self._started = False
+        self.started = False
+        """Whether the robot has been set up as the cell says."""
         self.stopped = ""
         """The cause of the protective stop, while one lasts."""
         self._heed_mode(state)
@@ -77,7 +78,7 @@ class Connection:
         """Set the arm up as the cell says, and take control of it, unless it is stopped."""
         if not self.stopped:
             self._configure()
-            self._control, self._started = self._robot.start_torque_control(), True
+            self._control, self.started = self._robot.start_torque_control(), True
 
     def read(self) -> Any:
         """Wait for the next state."""
@@ -146,7 +147,7 @@ class Connection:
         if mode == "Reflex" and not self.stopped:
             errors = state.current_errors, state.last_motion_errors
             flags = [name for name in _FLAGS if any(getattr(each, name) for each in errors)]
-            if _LINK_FLAG in flags and self._started:
+            if _LINK_FLAG in flags and self.started:
                 cure = 'run "tactree doctor" to check the link and the timing'
                 raise Abort("link_lost", f"{self._limb.name} missed too many commands; {cure}")
             self.stopped = ", ".join(flags) or "a reflex that is still latched"

@@ -177,6 +177,8 @@ class _Loop:
 
     def _reset(self, connection: Connection) -> None:
         if connection.stopped:
+            if not connection.started:
+                self._wrench.forget_offset()
             connection.recover()
             self._start_afresh()
             self._servo["command"]["mode"] = records.HOLD

@@ -21,8 +21,6 @@ class WrenchSource:
         self._limb, self._spec, self._sensor, self._servo = limb, spec, sensor, servo
         self._reading = servo["reading"][0]
         self._offset: NDArray[np.float64] | None = None
-        self.lost = False
-        """Whether the estimate has taken over from the sensor."""
         if spec is not None and sensor is not None:
             setup, mount = servo["setup"], spec.mount or limb.flange_T_hand
             payload = spec.payload or limb.usual_payload
@@ -44,11 +42,15 @@ class WrenchSource:
         np.subtract(self._wrench, self._offset, out=self._reading)
         return True
 
+    def forget_offset(self) -> None:
+        """For one that was found while the robot's estimate did not know the payload yet."""
+        self._offset = None
+
     def fall_back(self) -> bool:
         """Go on with the estimate, if the cell allows that. Returns whether it does."""
         if self._sensor is None or not (self._spec and self._spec.optional):
             return False
-        servo, self._sensor, self.lost = self._servo, None, True
+        servo, self._sensor = self._servo, None
         servo["setup"]["tool_T_sensor"], servo["setup"]["payload"] = np.eye(4), 0.0
         servo["fault"] = servo["repeated"] = 0
         return True

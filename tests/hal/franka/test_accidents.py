@@ -22,7 +22,10 @@ from tactree.cells.loading import load_cell
 from tactree.cells.variation import draw_scene
 from tactree.core.chance import Dice
 from tactree.hal.franka.robot import FrankaRobot
+from tactree.hal.loads import Payload
 from tactree.hal.rehearsal.simulator import Simulator
+from tactree.hal.rig import ArmSpec, ForceSensorSpec, Rig
+from tactree.hal.sim.scene import Scene
 from tactree.runs.record.reading import read_record
 
 pytestmark = pytest.mark.wire
@@ -296,6 +299,22 @@ def test_a_stale_first_state_is_not_acted_on(lab):
     until(lambda: run.sim.truth().time > first.time.to_sec() + 4)
     fresh = connection.fresh_state(robot).time.to_sec()
     assert stale - first.time.to_sec() < 1.5 < 3.5 < fresh - first.time.to_sec()
+
+
+def test_a_reflex_from_before_the_run_leaves_no_offset_in_the_wrist_sensor(forked_workers):
+    """Until it is reset, the robot cannot be told its payload, and takes that for a contact."""
+    rig = Rig(
+        {"arm": ArmSpec("fr3", payload=Payload(1.0)), "wrist": ForceSensorSpec("force_torque")}
+    )
+    with Simulator(rig, Scene({}, 0.3), Dice(3)) as sim:
+        sim.latch_reflex()
+        with FrankaRobot(sim.rig) as robot:
+            sim.keep_pace_with(robot)
+            arm = robot.devices["arm"]
+            arm.reset_stop()
+            for _ in range(20):
+                robot.step()
+            assert not arm.stopped and arm.state.wrench.magnitude < 4
 
 
 def test_the_wait_for_the_first_step_does_not_count_as_time(lab):

@@ -125,8 +125,16 @@ async def pick(
         acceleration: The most on the way there.
     """
     refuse_grip(gripper, force)
-    way = {"lift": lift, "speed": speed, "acceleration": acceleration}
-    grip = await come_down_on(arm, gripper, at, height=height, width=width, **way)
+    grip = await come_down_on(
+        arm,
+        gripper,
+        at,
+        height=height,
+        width=width,
+        lift=lift,
+        speed=speed,
+        acceleration=acceleration,
+    )
     await _close_on_part(arm, gripper, force, grip)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))

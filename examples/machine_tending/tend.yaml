@@ -7,26 +7,31 @@ do:
   # An abort may have left the hand in the machine, and a blank in the hand.
   - if: {test: holding, then: [close_gripper: {reach: 35 mm}, retract: {by: 20 mm, speed: 20 mm/s}]}
   - leave
-  - repeat:
-      while: not $stop_requested
+  - monitor:
+      watch: [detect_overload, forbid_signals: {name: running empty, high: running, low: loaded}]
       do:
-        - race:
-            - wait: {until: {signal: {high: ready, low: running}}}
-            - wait: {until: $stop_requested}
-        - if:
-            test: not $stop_requested
-            then:
-              - try:
-                  do:
-                    - retry: {attempts: 3, do: [load], recover: [leave]}
-                    - leave
-                    - set_signal: {high: start, pulse: 200 ms}
-                    - timeout:
-                        after: 2 s
-                        do: [wait: {name: the wait for the start, until: {signal: {high: running}}}]
-                    - set: {parts: $parts + 1}
-                  except:
-                    else: [leave, call_operator: {why: $failure.message}]
+        - repeat:
+            while: not $stop_requested
+            do:
+              - race:
+                  - wait: {until: {signal: {high: ready, low: running}}}
+                  - wait: {until: $stop_requested}
+              - if:
+                  test: not $stop_requested
+                  then:
+                    - try:
+                        do:
+                          - retry: {attempts: 3, do: [load], recover: [leave]}
+                          - retry: {attempts: 3, do: [leave]}
+                          - forbid_signals: {name: starting empty, low: loaded}
+                          - set_signal: {high: start, pulse: 200 ms}
+                          - timeout:
+                              after: 2 s
+                              do: [wait: {name: the wait for the start, until: {signal: {high: running}}}]
+                          - set: {parts: $parts + 1}
+                        except:
+                          forbidden: [fail: {reason: lost_blank, message: the chuck has no blank}]
+                          else: [leave, call_operator: {why: $failure.message}]
   - log: $parts loaded
 returns: $parts
 subtrees:
@@ -34,17 +39,13 @@ subtrees:
     do:
       - signal: {name: chuck empty, low: loaded}
       - monitor:
-          watch:
-            - signal: {high: ready, low: running}
+          watch: [signal: {high: ready, low: running}]
           do:
             - if: {test: holding, then: [log: same blank again], else: [pick: {at: $frames.feeder}]}
             - move_to: {pose: $frames.inside, via: [$frames.park, $frames.door], blend: 60 mm}
             - place: {above: $frames.chuck}
             - force_insert: {hole: $frames.chuck, depth: 10 mm}
             - open_gripper: {name: let go, width: 60 mm}
-            - timeout:
-                after: 1 s
-                do: [wait: {name: the wait for the blank's sensor, until: {signal: {high: loaded}}}]
   leave:
     do:
       - retract: {by: 100 mm}

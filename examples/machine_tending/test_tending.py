@@ -24,6 +24,21 @@ def test_an_empty_feeder_calls_the_operator_and_the_job_goes_on():
 
 
 @pytest.mark.parametrize(
+    ("fault", "reason", "starts"),
+    [
+        ("missing: blank, when: let go, at: 1.5 s", "lost_blank", 0),
+        ("missing: blank, when: the wait for the start, at: 0.5 s", "forbidden", 1),
+        ("shove: arm, force: 45 N, when: place", "overloaded", 0),
+    ],
+    ids=["a blank lost before the start", "and after it", "a blow"],
+)
+def test_a_mishap_in_the_machine_ends_the_job(tmp_path, fault, reason, starts):
+    (cell := tmp_path / "cell.yaml").write_text(f"extends: {CELL}\nfaults: [{{{fault}}}]")
+    result = load(TREE, cell).run()
+    assert (result.reason, result.metrics["plc/running.rises"]) == (reason, starts)
+
+
+@pytest.mark.parametrize(
     ("steps", "complaint"),
     [
         (START, "blank is 0.0 mm deep in chuck"),

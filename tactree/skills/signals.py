@@ -45,6 +45,17 @@ def signal(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
     return all(signals.read(name) == level for name, level in _levels(signals, high, low).items())
 
 
+@skill(reason="forbidden", fails=["unknown_signal"], checks=[_check_signals])
+def forbid_signals(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
+    """Whether these signals are not all at these levels. In a `watch`, it is an interlock.
+
+    Args:
+        high: A signal, or a list of them, that is on in the forbidden state.
+        low: Those that are off in it.
+    """
+    return not signal(signals, high=high, low=low)
+
+
 @skill(fails=["overridden", "unknown_signal"], checks=[_check_outputs])
 async def set_signal(
     signals: Signals, *, high: Names = (), low: Names = (), pulse: Positive[Duration] | None = None

@@ -7,7 +7,7 @@ from tactree.runs.record import signals as recorded
 from tactree.runs.record.writing import Recorder
 from tactree.runs.report.run_data import gather, run_data
 from tactree.runs.run import Run
-from tactree.skills.signals import set_signal, signal
+from tactree.skills.signals import forbid_signals, set_signal, signal
 from tactree.testing import FakeBench
 
 CELL = """\
@@ -81,6 +81,11 @@ def test_a_test_sets_inputs_and_a_monitor_sees_them(shop):
         assert run.finish().reason == "no_signal"
     with pytest.raises(ValueError, match='did you mean "door"'):
         shop.set_inputs({"doors": True})
+
+
+def test_only_the_whole_of_a_state_is_forbidden(shop):
+    assert shop.run(forbid_signals, high=["door", "busy"])
+    assert not shop.run(forbid_signals, high="door", low="busy")
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
+import re
 from math import degrees
 from pathlib import Path
 
 import pytest
 
-from tactree import Pose
+from tactree import Pose, load
 from tactree.testing import FakeBench, SimBench
 
 TREE, CELL = (Path(__file__).with_name(name) for name in ("tree.yaml", "cell.yaml"))
@@ -32,6 +33,13 @@ def test_the_judge_agrees_and_the_tree_reports_the_true_angle():
     assert degrees(-result.variables["turned"]) == pytest.approx(stop, abs=2)
 
 
+@pytest.mark.parametrize("after", [0.7, 2.5], ids=["open", "pinching"])
+def test_a_shove_while_the_fingers_close_on_the_key_is_no_success(tmp_path, after):
+    shove = f"{{shove: arm, force: 20 N, direction: x, when: grip_in_place, at: {after} s}}"
+    (cell := tmp_path / "cell.yaml").write_text(f"extends: {CELL}\nfaults: [{shove}]")
+    assert load(TREE, cell).run().reason in ("overloaded", "torque_exceeded")
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "complaint"),
     [
@@ -44,6 +52,7 @@ def test_the_judge_agrees_and_the_tree_reports_the_true_angle():
 )
 def test_the_judge_rejects_a_wrong_tree(right, wrong, complaint):
     text = TREE.read_text().replace("cell: cell.yaml", "").replace(right, wrong)
+    text = re.sub(r"watch: \[.*\]", "watch: [wait: 1 min]", text)  # They would find it too.
     with SimBench(CELL, seed=1) as robot:
         assert robot.run_tree(text).status == "success"
         assert complaint in " ".join(robot.verdict().unmet)

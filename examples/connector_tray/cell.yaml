@@ -13,10 +13,10 @@ frames:
   bin: {position: [640 mm, -130 mm, 5 mm]}      # the middle of its floor
   pockets: {parent: $frames.tray, grid: {count: [3, 4], pitch: [35 mm, 45 mm]}}
   sockets: {parent: $frames.board, grid: {count: [3, 4], pitch: [35 mm, 45 mm]}}
-  drops:                                        # spread over the bin, so that no pile grows
+  drops:                                        # rejects stand apart, so that touch can count them
     parent: $frames.bin
-    position: [-25 mm, -30 mm, 0 mm]
-    grid: {count: [3, 4], pitch: [25 mm, 20 mm]}
+    position: [-45 mm, -40 mm, 0 mm]
+    grid: {count: [4, 3], pitch: [30 mm, 40 mm]}
 objects:
   # The tray's height and a part's x decide where the part ends up along the pads.
   tray: {mjcf: tray.xml, at: $frames.tray, vary: {z: 2 mm}}

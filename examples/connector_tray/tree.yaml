@@ -1,51 +1,52 @@
 description: Seat twelve connectors from a tray. Skip empty pockets, and bin oversize parts.
 cell: cell.yaml
 inputs:
-  grip: 65 N
   widest: 11.88 mm   # as the hand reads it: the pads give by 0.2 to 0.4 mm
   next: 0            # From here on, the progress, which --resume takes over
-  stage: {default: fetch, choices: [fetch, carry, release]}
-  width: 0 mm
+  filled: {type: "list[bool]", default: []}
+  counted: false     # The part in the hand is in its place.
   seated: 0
   binned: 0
-  empty: 0
 do:
-  - if:              # An aborted run may have gripped a part and not yet measured it,
-      test: $stage == fetch
-      then: [if: {test: holding, then: [close_gripper: {force: $grip, as: width}, set: {stage: carry}]}]
-  - if:              # or have been carrying one. If that is gone, the job fails.
-      test: $stage == carry
-      then: [close_gripper: {force: $grip, reach: 24 mm}]
-      else: [open_gripper: {width: 22 mm}, set: {stage: fetch}]
+  - if: {test: $counted, then: [open_gripper: {width: 22 mm}, set: {counted: false}]}
+  - if: {test: holding, then: [log: a part is in the hand], else: [open_gripper: {width: 22 mm}]}
   - retract: {by: 45 mm, speed: 30 mm/s}
-  - for_each:
-      in: {pocket: $frames.pockets, socket: $frames.sockets, drop: $frames.drops}
-      index: i
+  - monitor:
+      watch: [detect_overload: {damage: 65 N}, detect_side_load: {axis: z, limit: 20 N}]
       do:
-        - if:
-            test: $i >= $next
-            then:
-              - try:
-                  do:
-                    - if:
-                        test: $stage == fetch
-                        then: [take: {pocket: $pocket, grip: $grip, as: width}, set: {stage: carry}]
+        - if:        # After this, a part that goes missing cannot pass for an empty pocket.
+            test: $filled.count == 0
+            then: [find_parts: {at: $frames.pockets, height: 32 mm, as: filled}]
+        - for_each:
+            in: {there: $filled, pocket: $frames.pockets, socket: $frames.sockets, drop: $frames.drops}
+            index: i
+            do:
+              - if:
+                  test: $there and $i >= $next
+                  then:
+                    - take: {pocket: $pocket, as: width}
                     - if:
                         test: $width > $widest
-                        then: [place: {above: $drop, by: 67 mm}, set: {binned: $binned + 1}]
+                        then: [place: {at: $drop, by: 67 mm}, set: {binned: $binned + 1}]
                         else: [seat: {socket: $socket}, set: {seated: $seated + 1}]
-                  except:   # A collision is "blocked", and ends the job.
-                    missed_grasp: [set: {empty: $empty + 1}]
-                    dropped: [set: {stage: carry}, fail: {reason: dropped, message: lost part $i}]
-              - set: {next: $i + 1, stage: release}
-              - open_gripper: {width: 22 mm}
-              - retract: {by: 45 mm, speed: 0.25 m/s}
-              - set: {stage: fetch}
+                    - set: {next: $i + 1, counted: true}
+                    - open_gripper: {width: 22 mm}
+                    - set: {counted: false}
+                    - retract: {by: 45 mm, speed: 0.25 m/s}
+        - check_parts: {at: $frames.drops, count: $binned, height: 32 mm}
+        - check_parts: {at: $frames.sockets, count: $seated, height: 22 mm, clearance: 13 mm}
+  - set: {empty: $filled.count - $seated - $binned}
   - log: $seated seated, $binned binned, $empty empty
 subtrees:
   take:
-    inputs: {pocket: {type: Pose}, grip: {type: Force}}
-    do: [pick: {at: $pocket, force: $grip, height: 24 mm, width: 22 mm, lift: 52 mm, as: width}]
+    inputs: {pocket: {type: Pose}, grip: 65 N}
+    do:
+      - if:
+          test: holding   # since an aborted run
+          then: [close_gripper: {force: $grip, reach: 24 mm, as: width}]
+          else:
+            - pick: {at: $pocket, force: $grip, height: 24 mm, width: 22 mm, lift: 52 mm,
+                     heaviest: 0.4 N, as: width}
     returns: $width
   seat:
     inputs: {socket: {type: Pose}}

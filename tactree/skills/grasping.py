@@ -10,11 +10,17 @@ from typing import Annotated
 from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
-from tactree.core.quantities import Force, Length, NonNegative, Positive, Range, Speed
+from tactree.core.quantities import Array, Force, Length, NonNegative, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
 from tactree.perception.grip_load import note_bias
-from tactree.skills.contact import guarded_move, harmless_speed, refuse_over_limit, weigh_if_heavy
+from tactree.skills.contact import (
+    guarded_move,
+    harmless_speed,
+    refuse_over_limit,
+    weigh_if_heavy,
+    wrench_at_rest,
+)
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, Briskness, move_to
 from tactree.skills.paths import plan_line
@@ -29,10 +35,16 @@ _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
 LIFT_SPEED = 0.1
 """m/s"""
-_FINGERTIP = 0.01
-"""m. The fingers end 8.5 mm beyond the tool point."""
+FINGERTIP = 0.0085
+"""m beyond the tool point, where the fingers end."""
+_LOWEST_GRIP = 0.01
+"""m above a part's underside, so that the fingertips clear what it stands on."""
 _OVERTRAVEL = 0.01
 """m below where a surface is believed to be, that `place` still looks for it."""
+_WEIGHING = 0.1
+"""s at rest, with the hand empty and then with the part."""
+APPROACH_FAILS = ("already_holding", "unreachable", "blocked", "over_limit")
+"""The reasons for which `come_down_on` fails."""
 _FROM_ABOVE = (Pose(rpy=(pi, 0, 0)), Pose(rpy=(pi, 0, pi)))
 """The two ways in which a symmetric hand can come down on a part."""
 
@@ -94,7 +106,7 @@ def holding(gripper: GripperView) -> bool:
 
 
 @skill(
-    fails=["missed_grasp", "dropped", "already_holding", "unreachable", "blocked", "over_limit"],
+    fails=["missed_grasp", "dropped", "too_heavy", *APPROACH_FAILS],
     checks=[refuse_grip, _refuse_opening],
 )
 async def pick(
@@ -103,11 +115,12 @@ async def pick(
     *,
     at: Pose,
     force: Positive[Force] = 40.0,
-    height: Annotated[Length, Range(min=_FINGERTIP)] = 0.035,
+    height: Annotated[Length, Range(min=_LOWEST_GRIP)] = 0.035,
     width: Positive[Length] | None = None,
     lift: Positive[Length] = 0.05,
     speed: Positive[Speed] = SPEED,
     acceleration: Briskness = ACCELERATION,
+    heaviest: Positive[Force] | None = None,
 ) -> Length:
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
@@ -123,6 +136,8 @@ async def pick(
         lift: How far above the grip the approach starts, and the part ends.
         speed: The top speed on the way there.
         acceleration: The most on the way there.
+        heaviest: Weigh the part too, and fail above this, as for a wrong one or two in a tangle.
+            A wrist sensor is good to about 0.1 N.
     """
     refuse_grip(gripper, force)
     grip = await come_down_on(
@@ -135,10 +150,13 @@ async def pick(
         speed=speed,
         acceleration=acceleration,
     )
+    empty = await wrench_at_rest(arm, _WEIGHING) if heaviest else None
     await _close_on_part(arm, gripper, force, grip)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
     await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
+    if heaviest and empty is not None:
+        await _refuse_weight(arm, empty, heaviest)
     if not gripper.state.holding:
         raise Failure("dropped", "the part slid out of the fingers as they lifted it")
     await weigh_if_heavy(arm)
@@ -235,6 +253,12 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
         met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
         raise Failure("blocked", f"the hand {met} as the fingers closed")
     raise Failure("missed_grasp", "the fingers closed on nothing")
+
+
+async def _refuse_weight(arm: Arm, empty: Array, heaviest: float) -> None:
+    weight = (empty - await wrench_at_rest(arm, _WEIGHING)).item(2)
+    if weight > heaviest:
+        raise Failure("too_heavy", f"the part weighs {weight:.2f} N, over {heaviest:g} N")
 
 
 def note_grasp(arm: Arm, gripper: Gripper, at: Pose, grip: Pose) -> None:

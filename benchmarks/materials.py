@@ -22,8 +22,7 @@ from tactree.learning.material.training import learn
 from tactree.runs.evaluation import wilson_interval
 
 SEED = 100_000
-SORTING_SEED = 200_000
-"""The limit of the unknown was chosen with the seeds from 100,000 in view."""
+SORTING_SEED = 700_000
 TIP = 0.005
 """m. The radii of the probe's tip and a ridge's crest, together."""
 
@@ -43,8 +42,8 @@ def sort(trials: int = 490) -> None:
     for seed in range(SORTING_SEED, SORTING_SEED + trials):
         result = task.run(seed)
         felt = result.variables.get("material")
-        wrong = "misnamed" if felt else "refused"
-        outcomes["sorted" if result.succeeded else result.reason or wrong] += 1
+        outcomes["sorted" if result.succeeded else result.reason or "misnamed"] += 1
+        outcomes["touched again"] += any(event.node == "log" for event in result.events)
         if felt:
             names = ("stiffness", "friction", "ridge_height", "ridge_pitch")
             stiffness, friction, *ridges = (result.drawn[f"sample.{name}"] for name in names)
@@ -56,7 +55,8 @@ def sort(trials: int = 490) -> None:
     print(np.quantile(errors, (0.5, 0.95), axis=0).round(3))
     task = tactree.load("sort_by_touch", settings={"cell.stranger": "true"})
     strangers = task.evaluate(trials // 2, seed=SORTING_SEED, jobs=1)
-    print(f"strangers refused: {rate(strangers.successes, strangers.trials)}")
+    refused = sum(result.reason == "unknown_material" for result in strangers.results)
+    print(f"strangers refused: {rate(refused, strangers.trials)}")
 
 
 def fresh(touches: int = 5) -> None:

@@ -73,9 +73,16 @@ def test_a_material_that_is_not_the_one_asked_for_is_refused(settings):
     assert "stranger" in str(problem)
 
 
-def test_a_stranger_goes_to_mark_zero():
+def test_a_stranger_goes_to_mark_zero_and_is_not_called_sorted():
     result = tactree.load("sort_by_touch", settings={"cell.stranger": "true"}).run(1)
-    assert result.succeeded and "material" not in result.variables
+    assert result.goal_met and result.reason == "unknown_material"
+
+
+def test_a_doubtful_name_is_felt_for_again_and_then_not_acted_on():
+    result = tactree.load("sort_by_touch", settings={"cell.material": 27, "confidence": 1}).run(146)
+    starts = [event.node for event in result.events if event.event == "start"]
+    assert starts.count("identify_material") == 3 and result.reason == "unknown_material"
+    assert result.unmet == ("sample belongs at mark 27, and stands at 0",)
 
 
 def test_the_judge_rejects_a_sample_at_another_mark():

@@ -2,20 +2,39 @@ description: Feel what a sample is made of, and push it along its rail to that m
 cell: materials
 inputs:
   model: {type: Path, default: null, description: One from tactree learn material}
+  confidence: {default: 0.9, min: 0, max: 1, description: The least that a name needs}
 do:
   - monitor:
       watch: [detect_overload]
       do:
-        - move_to:
-            pose: {parent: $frames.sample, position: [-15 mm, 0 mm, 5 mm], rpy: [180 deg, 0 deg, 0 deg]}
         - try:
             do:
-              - identify_material: {model: $model, as: material}
-              - push_to: {mark: $material.number}
+              - name_sample: {model: $model, confidence: $confidence, as: material}
             except:
-              unknown_material:
-                - push_to: {mark: 0}
+              unknown_material: [set_aside: {why: $failure.message}]
+              doubtful: [set_aside: {why: $failure.message}]
+        - push_to: {mark: $material.number}
 subtrees:
+  name_sample:
+    inputs: {model: {type: Path, default: null}, confidence: 0.9}
+    do:
+      - retry:
+          attempts: 3
+          do:
+            - move_to:
+                pose: {parent: $frames.sample, position: [-15 mm, 0 mm, 5 mm], rpy: [180 deg, 0 deg, 0 deg]}
+            - identify_material: {model: $model, as: felt}
+            - if:
+                test: $felt.confidence < $confidence
+                then: [fail: {reason: doubtful, message: it may be $felt.name or another}]
+          recover:
+            doubtful: [log: touching it again]
+    returns: $felt
+  set_aside:
+    inputs: {why: {type: str}}
+    do:
+      - push_to: {mark: 0}
+      - fail: {reason: unknown_material, message: $why}
   push_to:
     inputs: {mark: {type: int}}
     do:

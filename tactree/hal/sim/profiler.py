@@ -1,8 +1,8 @@
 """Turning off MuJoCo's profiler, whose looks at the clock take a tenth of a step."""
 
 import ctypes
+import sys
 from functools import cache
-from pathlib import Path
 
 import mujoco
 
@@ -13,5 +13,5 @@ def stop_profiler() -> None:
 
     It runs while the library's `mjcb_time` is set, and the bindings have no call that clears that.
     """
-    library = next(Path(mujoco.__file__).parent.glob("libmujoco.*"))
-    ctypes.c_void_p.in_dll(ctypes.CDLL(str(library)), "mjcb_time").value = None
+    bindings = ctypes.CDLL(sys.modules[mujoco.mj_step.__module__].__file__)  # Linked against it.
+    ctypes.c_void_p.in_dll(bindings, "mjcb_time").value = None

@@ -10,11 +10,11 @@ import inspect
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-from numba import njit, types
+from numba import njit, typeof, types
 from numba.core import caching, codegen, compiler
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -45,6 +45,14 @@ def kernel(function: _Function, *, allocates: bool = True) -> _Function:
 def lean_kernel(function: _Function) -> _Function:
     """A kernel that makes no array. It is quicker to load, and to call."""
     return kernel(function, allocates=False)
+
+
+def bound(kernel: Any, *arguments: object) -> Callable[[], Any]:
+    """For a kernel that always gets the same types. Looking at them takes a quarter of a call."""
+    if not kernel.overloads:
+        kernel.compile(tuple(map(typeof, arguments)))
+    (compiled,) = kernel.overloads.values()
+    return partial(compiled.entry_point, *arguments)
 
 
 def helper(function: _Function) -> _Function:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import pylibfranka as franka
 
+from tactree.controllers.arm_model import JOINTS
 from tactree.core.errors import Abort
 from tactree.core.geometry import Pose
 from tactree.hal.arms import MODEL_TOLERANCE
@@ -68,6 +69,7 @@ class Connection:
             raise Abort("not_ready", conflict)
         self.model = self._robot.load_model()
         self._control: Any = None
+        self._command = franka.Torques([0.0] * JOINTS)
         self.started = False
         """Whether the robot has been set up as the cell says."""
         self.stopped = ""
@@ -91,10 +93,11 @@ class Connection:
         self._heed_mode(state)
         return state
 
-    def write(self, torques: list[float]) -> None:
+    def write(self, torques: Sequence[float]) -> None:
         if self._control is not None:
             try:
-                self._control.writeOnce(franka.Torques(torques))
+                self._command.tau_J = torques
+                self._control.writeOnce(self._command)
             except franka.ControlException as error:
                 self._lose_control(error)
 
@@ -106,7 +109,7 @@ class Connection:
         self._heed_mode(fresh_state(self._robot))
         self.start()
 
-    def finish(self, torques: list[float]) -> None:
+    def finish(self, torques: Sequence[float]) -> None:
         """Hand the arm back to the robot's own controller, which holds it where it is."""
         if self._control is not None:
             last = franka.Torques(torques)

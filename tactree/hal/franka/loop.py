@@ -1,4 +1,8 @@
-"""The 1 kHz torque loop. It has a process to itself, and never waits for the tree."""
+"""The 1 kHz torque loop. It has a process to itself, and never waits for the tree.
+
+Each cycle starts with cold caches, in which a call of NumPy takes microseconds. So what happens in
+every cycle goes through plain views of the arrays' memory.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,16 @@ import gc
 import os
 import signal
 from math import isfinite
+from struct import Struct
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tactree.controllers import records, sample
 from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.compiled import bound
 from tactree.core.errors import Abort
 from tactree.hal import servo_link
 from tactree.hal.franka.connection import Connection, blaming
@@ -33,6 +40,7 @@ _STILL = 0.005
 """rad/s"""
 _LEAST_SETTLING, _MOST_SETTLING = 10, 100
 """Ticks for which the arm is held before it is handed back to the robot's own controller."""
+_PER_JOINT = Struct(f"{JOINTS}d")
 _TROUBLES = {
     records.Fault.FROZEN: Trouble.SENSOR_FROZEN,
     records.Fault.NOT_FINITE: Trouble.SENSOR_NOT_FINITE,
@@ -66,10 +74,13 @@ class _Loop:
         servo["setup"]["plan_phase"] = _PLAN_PHASE
         servo["setup"]["frozen_after"] = servo_link.FROZEN_AFTER
         self._wrench = WrenchSource(job.limb, job.sensor_spec, job.sensor, servo)
-        self._joints, self._speeds = servo["arm"]["joints"][0], servo["arm"]["speeds"][0]
-        self._coriolis, self._torques = servo["coriolis"][0], servo["torques"][0]
-        self._mass, self._applied = servo["mass"][0].reshape(-1), np.zeros(JOINTS)
-        self._rows, self._work, self._missed = (self._report[n] for n in ("rows", "work", "missed"))
+        self._joints, self._speeds = _view(servo["arm"]["joints"]), _view(servo["arm"]["speeds"])
+        self._coriolis, self._torques = _view(servo["coriolis"]), _view(servo["torques"])
+        self._work, self._missed = _view(self._report["work"]), _view(self._report["missed"])
+        rows, applied = self._report["rows"], np.zeros(JOINTS)
+        self._times, self._applied = _view(rows[:, sample.TIME]), _view(applied)
+        self._mass = servo["mass"][0].reshape(-1)
+        self._command, self._ordered = _bytes(servo["command"]), _bytes(self._order["command"])
         self._intercom: Intercom | None = None
         if lines := job.lines:
             self._intercom = Intercom([*lines.values()], [*lines].index(job.limb.name), servo)
@@ -78,7 +89,8 @@ class _Loop:
         self.terminated = False
         # Load the compiled code now, on a copy: once in control there is no time to.
         job.limb.model.forward(job.limb.model.home)
-        serve(servo.copy(), self._rows, self._applied)
+        bound(serve, servo.copy(), rows, applied)()
+        self._serve = bound(serve, servo, rows, applied)
 
     def tick(self, connection: Connection) -> None:
         intercom = self._intercom
@@ -90,12 +102,12 @@ class _Loop:
                 self._take_order()
             if intercom and not intercom.listen(self._time) and self._paired:
                 self._give_up(Trouble.PARTNER_SILENT)
-            if fault := serve(self._servo, self._rows, self._applied):
+            if fault := self._serve():
                 self._heed(records.Fault(fault))
             connection.write(self._torques.tolist())
             if intercom:
                 intercom.speak()
-            self._rows[phase, sample.TIME] = self._time
+            self._times[phase] = self._time
             self._work[phase] = perf_counter() - began
         self._report["stopped"] = connection.stopped.encode()
         self._report["torques"] = self._torques
@@ -115,7 +127,7 @@ class _Loop:
         self._disobey()
         for ticks in range(_MOST_SETTLING):
             self.tick(connection)
-            if ticks >= _LEAST_SETTLING and abs(self._speeds).max() < _STILL:
+            if ticks >= _LEAST_SETTLING and max(map(abs, self._speeds)) < _STILL:
                 break
         connection.read()
         connection.finish(self._torques.tolist())
@@ -130,8 +142,10 @@ class _Loop:
             self._started = now
         self._missed[phase] = max(round((now - self._started - self._time) / PERIOD) - 1, 0)
         self._time = now - self._started
-        self._joints[:], self._speeds[:], self._applied[:] = joints, speeds, state.tau_J_d
-        self._coriolis[:] = connection.model.coriolis(state)
+        _PER_JOINT.pack_into(self._joints, 0, *joints)
+        _PER_JOINT.pack_into(self._speeds, 0, *speeds)
+        _PER_JOINT.pack_into(self._applied, 0, *state.tau_J_d)
+        _PER_JOINT.pack_into(self._coriolis, 0, *connection.model.coriolis(state))
         if phase == 0:  # It changes slowly, and serves only the feedforward.
             self._mass[:] = connection.model.mass(state)
         if not self._wrench.read(state):
@@ -149,7 +163,7 @@ class _Loop:
                 self._intercom.partner = self._order["partner"].item()
             # An order that answers an old report was made for a world that has moved on.
             if self._time - self._order["time"] <= WATCHDOG:
-                self._servo["command"] = self._order["command"]
+                self._command[:] = self._ordered
             else:
                 self._servo["command"]["mode"] = records.HOLD
         elif orders.number and self._time - self._heard >= WATCHDOG - PERIOD:
@@ -172,8 +186,7 @@ class _Loop:
 
     def _start_afresh(self) -> None:
         """The robot takes torques from zero, and the reference must start where the arm is."""
-        self._torques[:] = 0.0
-        self._servo["awake"] = False
+        self._servo["torques"], self._servo["awake"] = 0.0, False
 
     def _reset(self, connection: Connection) -> None:
         if connection.stopped:
@@ -187,3 +200,12 @@ class _Loop:
             connection.write(self._torques.tolist())
             self._time = self._heard = now
         self._report["resets"] = self._order["resets"]
+
+
+def _view(numbers: NDArray[Any]) -> memoryview[float]:
+    return cast("memoryview[float]", numbers.squeeze().data)
+
+
+def _bytes(record: NDArray[Any]) -> memoryview:
+    """Assigned as a record, it would be copied field by field."""
+    return record.reshape(1).view(np.uint8).data

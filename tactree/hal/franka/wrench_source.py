@@ -1,5 +1,7 @@
 """Where the real robot's servo gets its wrench: a wrist sensor, or else the arm's own estimate."""
 
+from operator import neg, sub
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from tactree.core.geometry import Pose, Wrench
 from tactree.hal.mailbox import Mailbox
 from tactree.hal.rig import ForceSensorSpec, Limb
 
+_SIX = Struct("6d")
+
 
 class WrenchSource:
     """Writes `servo["reading"]` in each cycle."""
@@ -19,13 +23,13 @@ class WrenchSource:
         self, limb: Limb, spec: ForceSensorSpec | None, sensor: Mailbox | None, servo: NDArray[Any]
     ) -> None:
         self._limb, self._spec, self._sensor, self._servo = limb, spec, sensor, servo
-        self._reading = servo["reading"][0]
-        self._offset: NDArray[np.float64] | None = None
+        self._reading = servo["reading"][0].data
+        self._offset: list[float] | None = None
         if spec is not None and sensor is not None:
             setup, mount = servo["setup"], spec.mount or limb.flange_T_hand
             payload = spec.payload or limb.usual_payload
             self._tool_T_sensor = limb.flange_T_tool.inverse() @ mount
-            self._wrench = sensor.letter["wrench"]
+            self._wrench = sensor.letter["wrench"].data
             setup["tool_T_sensor"], setup["payload"] = self._tool_T_sensor.matrix, payload.mass
             setup["payload_centre"] = (self._tool_T_sensor @ Pose(payload.centre)).position
 
@@ -34,12 +38,12 @@ class WrenchSource:
         if self._sensor is None:
             estimate = state.K_F_ext_hat_K
             # libfranka counts what the tool applies, and gives six zeros where it cannot tell.
-            self._reading[:] = [-value for value in estimate]
+            _SIX.pack_into(self._reading, 0, *map(neg, estimate))
             return any(estimate)
         self._sensor.fetch()
         if self._offset is None:
-            self._offset = self._wrench - self._expected(state)
-        np.subtract(self._wrench, self._offset, out=self._reading)
+            self._offset = np.subtract(self._wrench, self._expected(state)).tolist()
+        _SIX.pack_into(self._reading, 0, *map(sub, self._wrench, self._offset))
         return True
 
     def forget_offset(self) -> None:

@@ -1,15 +1,14 @@
 """A simulated arm and its wrist sensor, wired to the servo."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from numba import typeof
 from numpy.typing import NDArray
 
 from tactree.controllers import records
 from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.compiled import bound
 from tactree.core.chance import Dice
 from tactree.core.errors import Abort
 from tactree.core.geometry import Pose
@@ -48,7 +47,7 @@ class SimArm:
             *(data.qfrc_bias, data.qfrc_applied, data.sensordata, data.cfrc_ext),
         )
         with Meanwhile(arm.model):
-            self.serve = _bound(plant.serve, *arrays)
+            self.serve = bound(plant.serve, *arrays)
 
     def deliver(self) -> None:
         rows = self._rows.copy()
@@ -116,11 +115,3 @@ class SimArm:
         centre = Pose(world.data.subtree_com[hand.id])
         setup["tool_T_sensor"], setup["payload"] = tool_T_sensor.matrix, hand.subtreemass
         setup["payload_centre"] = (world.pose(limb.name).inverse() @ centre).position
-
-
-def _bound(kernel: Any, *arrays: NDArray[Any]) -> Callable[[], bool]:
-    """For a kernel that always gets the same types. Looking at them takes a quarter of a call."""
-    if not kernel.overloads:
-        kernel.compile(tuple(map(typeof, arrays)))
-    (compiled,) = kernel.overloads.values()
-    return partial(compiled.entry_point, *arrays)

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from tactree.core.errors import Failure
+from tactree.core.geometry import norm
 from tactree.core.quantities import Array, Direction, Force, Length, Positive, Range, Speed
 from tactree.hal.arm import STIFFNESS, Arm
 from tactree.hal.device import TICK
@@ -23,12 +24,15 @@ _FREE_FALL = 0.001
 """m. A plunger that snaps ahead of the finger is caught up with in less."""
 _LEFT_BEHIND = 0.01
 """m by which the arm may trail its target, beyond what the force stretches its spring by."""
+_FRICTION, _ASIDE = 1.0, 1.0
+"""A button pushes sideways with at most this share of the press. The hand's inertia adds under so
+many N."""
 _HARDEST = 0.95
 """Of the cell's force limit, which the servo approaches but never reaches."""
 
 
 @skill(
-    fails=["no_click", "no_contact", "unreachable", "blocked", "over_limit"],
+    fails=["no_click", "no_contact", "disturbed", "unreachable", "blocked", "over_limit"],
     checks=[refuse_over_limit],
 )
 async def press_until_click(
@@ -56,6 +60,7 @@ async def press_until_click(
     refuse_over_limit(arm, force)
     along, force = unit(direction), min(force, _HARDEST * arm.limits.force)
     zero, noise = await _listen(arm, along)
+    unloaded = arm.state.wrench.force
     start, detector = arm.state.pose, ClickDetector(drop, noise)
     speed, rate, aimed, touched = min(speed, arm.limits.speed) * arm.limits.pace, 0.0, 0.0, None
     keep_out, depth = fence(arm, start.shifted(along * travel)), 0.0
@@ -69,6 +74,7 @@ async def press_until_click(
             depth = float((state.position - start.position) @ along)
             felt = float(-state.wrench.force @ along) - zero
             detector.update(state.time, depth, float(state.velocity @ along), felt)
+        _refuse_shove(arm.state.wrench.force - unloaded, along, noise)
         if click := detector.click:
             return click.peak
         if min(detector.borne, felt) > _TOUCH + 3 * noise:
@@ -99,6 +105,13 @@ async def _listen(arm: Arm, along: Array) -> tuple[float, float]:
         readings += [float(-state.wrench.force @ along) for state in arm.state.samples]
     zero = float(np.mean(readings))
     return zero if abs(zero) < RESIDUE else 0.0, float(np.std(np.diff(readings)) / np.sqrt(2))
+
+
+def _refuse_shove(force: Array, along: Array, noise: float) -> None:
+    """A push from the side rocks the hand, and the press then drops as if at a click."""
+    press = -force.dot(along)
+    if (aside := norm(force + press * along)) > _FRICTION * abs(press) + _ASIDE + 4 * noise:
+        raise Failure("disturbed", f"something pushes the tool sideways with {aside:.1f} N")
 
 
 def _refuse_giving_way(drop: Drop, untouched: float, too_far: bool) -> None:

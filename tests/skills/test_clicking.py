@@ -105,3 +105,13 @@ def test_hears_a_snap_in_mujoco(tmp_path, force):
 def test_nothing_else_is_a_click_in_mujoco(tmp_path, plunger, why):
     with pytest.raises(Failure, match=f"no_click.*{why}"):
         over_a_button(tmp_path, plunger).run(press_until_click, direction="-z")
+
+
+def test_a_drop_that_comes_with_a_push_from_the_side_is_no_click(robot):
+    robot.add_wall(z=below(robot).z)
+    press = robot.start(press_until_click, direction="-z")
+    press.step_until(lambda: robot.arm.state.wrench.force[2] > 5)
+    ends = robot.time + 0.03
+    robot.add_force(lambda at: (8, 0, -3) if robot.time < ends else (0, 0, 0))
+    with pytest.raises(Failure, match="disturbed"):
+        press.finish()

@@ -153,3 +153,9 @@ def test_the_job_resumes_after_an_abort(cell, tmp_path, node, after, counted):
         load(TREE, row, resume=first)
     if counted:
         assert replay(second).same
+
+
+def test_a_part_that_is_knocked_into_its_neighbours_can_still_be_simulated(cell):
+    shove = "faults: [{shove: connectors.0, force: 45 N, direction: x}]"
+    task = load(TREE, cell(GOOD, shove, pockets=3))
+    assert {task.run(seed, time_limit=1.5).reason for seed in range(4)} == {"time_limit"}

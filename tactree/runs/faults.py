@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from math import cos, sin, tau
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -110,8 +111,10 @@ class Saboteur(Observer):
                 ends = max(fault.duration, TICK)
                 acts: _Acts = [(0.0, partial(push, force)), (ends, partial(push, -force))]
                 if fault.shove in robot.world.parts:
-                    rein = partial(robot.meddle, meddling.rein_in, fault.shove)
-                    acts += [(tick * TICK, rein) for tick in range(round((ends + _FLIGHT) / TICK))]
+                    # Those that it strikes fly off just as fast.
+                    rein = partial(robot.meddle, meddling.rein_in)
+                    flight = product(range(round((ends + _FLIGHT) / TICK)), robot.world.parts)
+                    acts += [(tick * TICK, partial(rein, part)) for tick, part in flight]
                 return acts
             case faults.Jostle():
                 return self._swing(fault, name, dice)

@@ -107,7 +107,7 @@ def test_nothing_else_is_a_click_in_mujoco(tmp_path, plunger, why):
         over_a_button(tmp_path, plunger).run(press_until_click, direction="-z")
 
 
-def test_a_drop_that_comes_with_a_push_from_the_side_is_no_click(robot):
+def test_a_push_from_the_side_ends_a_press(robot):
     robot.add_wall(z=below(robot).z)
     press = robot.start(press_until_click, direction="-z")
     press.step_until(lambda: robot.arm.state.wrench.force[2] > 5)

@@ -136,11 +136,18 @@ async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> No
             zero, hidden = arm.zero, norm(arm.zero[:3]) + arm.carried
         # What a light load adds to the mean is not worth the time that it takes to work out.
         light = arm.state.wrench.magnitude + hidden < most / 4
-        force = _NO_FORCE if light else whole_load(arm).force
+        force = _NO_FORCE if light else _blow(arm)
         if not light and (mean := norm(force + before) / 2) > most:
             raise Failure("overloaded", f"the tool bore {mean:.0f} N, and {damage:g} N damages")
         before = force
         await tick()
+
+
+def _blow(arm: ArmView) -> Array:
+    """The force on the wrist, or that on the part if it is more: a surface bears its weight too."""
+    on_wrist = whole_load(arm).force
+    on_part: Array = on_wrist + np.array((0, 0, arm.carried))
+    return on_part if on_part[2] > -on_wrist[2] else on_wrist
 
 
 @skill(fails=["no_contact", "unreachable", "blocked", "over_limit"], checks=[refuse_over_limit])

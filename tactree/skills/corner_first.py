@@ -14,12 +14,14 @@ from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array
 from tactree.skills.fitting import Fit, Stall, heading
-from tactree.skills.model import tick
 
 _BACK_OFF = 0.45
 """Of the part's width: the low corner then hangs well inside the hole, wherever that really is."""
-_SLIDE_DOWN, _RIGHT_DOWN = 0.18, 0.5
+_SLIDE_DOWN = 0.18
 """Of the search force: what presses down. More, and friction stalls a slide short of the corner."""
+_RIGHT_AHEAD, _RIGHT_DOWN = 0.5, 0.4
+"""Of the search force: what keeps a part in the corner as it is righted. With more, a wide round
+one wedges between the sides of the rim, and turns in the fingers."""
 _STEERING = 0.7
 """Of the search force: the most that steers a slide sideways."""
 _SMOOTHING = 0.3
@@ -74,7 +76,7 @@ async def enter(
     towards, lean = heading(dip.corner), dip.lean
     lowest = await _slide_home(fit, towards, lean, dip.width, force)
     fit.count_from(lowest)
-    elapsed, push = 0.0, force * (towards - (0, 0, _RIGHT_DOWN))
+    elapsed, push = 0.0, force * (_RIGHT_AHEAD * towards - (0, 0, _RIGHT_DOWN))
     while elapsed < righting:
         elapsed += await fit.tick()
         fit.push(push, fit.leaning(max(1 - elapsed / righting, 0.0) * lean), yielding="rz")
@@ -98,7 +100,7 @@ async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force
     lowest = fit.height
     while True:
         fit.push(ahead - force * steering * left, pose)
-        passed = await tick()
+        passed = await fit.tick()
         blocked = max(-fit.force.dot(towards) / force, 0.0)
         position = fit.position
         lowest = min(lowest, position.item(2))

@@ -10,7 +10,7 @@ from tactree.core.geometry import Pose, cross
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm
 from tactree.perception.sinking import Sinking, pad_load
-from tactree.skills.contact import guarded_move, refuse_over_limit, tare
+from tactree.skills.contact import RESIDUE, guarded_move, refuse_over_limit, tare
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
 
@@ -47,6 +47,10 @@ _MOST_BEYOND = 0.003
 """m past its depth. A tool that goes further is sliding down the part."""
 _WITHDRAW_FORCE = 18.0
 """N"""
+_LINGERING = 0.97
+"""Per tick. The wrist feels a part's weight only between its knocks on the walls."""
+_SETTLING = 0.0003
+"""m that a part may rise as the push on it ends."""
 _PROOF_LEAD, _PROOF_TICKS = 8.0, 3
 """N by which a proof of the grip leads the felt force, and ticks for which a load must last."""
 _PROOF_OF_PUSH, _PROOF_OF_LIMIT = 2.0, 0.7
@@ -69,7 +73,9 @@ class Fit:
         self.arm, self.hole = arm, hole
         self._tool_T_part, self._part_T_tool = tool_T_part, tool_T_part.inverse()
         self._hole_T_base, self._tip = hole.inverse().matrix[:3], tool_T_part.matrix[:, 3].copy()
-        self.sinking = Sinking(self.height)
+        self._sinking = Sinking(self.height)
+        self._hanging = 0.0
+        """N that pull the part in, as when it has grown heavier. Each push is that much less."""
 
     @property
     def position(self) -> Array:
@@ -96,12 +102,13 @@ class Fit:
 
     def count_from(self, height: float) -> None:
         """The part touches the surface at this height, so no earlier slide can pass for depth."""
-        self.sinking = Sinking(height)
+        self._sinking = Sinking(height)
 
     async def tick(self) -> float:
-        """Wait a tick, and note under what load the tool has sunk in it."""
+        """Wait a tick, and note under what loads the tool has sunk in it."""
         passed = await tick()
-        self.sinking.note(self.height, pad_load(self.arm.state))
+        self._sinking.note(self.height, pad_load(self.arm.state))
+        self._hanging = max(-self.force.item(2) - RESIDUE, _LINGERING * self._hanging)
         return passed
 
     def turn_hole(self, yaw: float) -> None:
@@ -118,7 +125,9 @@ class Fit:
 
     def push(self, force: Array, pose: Pose, *, yielding: str = "") -> None:
         """Apply a force or a wrench, keeping to a `leaning` pose but for the `yielding` axes."""
-        self.arm.track(pose, frame=self.hole, force_axes="x y z " + yielding, wrench=-force)
+        felt = -force
+        felt[2] -= self._hanging
+        self.arm.track(pose, frame=self.hole, force_axes="x y z " + yielding, wrench=felt)
 
     def rub(self, hole_T_part: Pose, force: float, stiffness: tuple[float, float]) -> None:
         """Follow a pose across the surface while pressing on it."""
@@ -135,14 +144,11 @@ class Fit:
     async def seat(self, surface: float, depth: float, force: float) -> None:
         """Push the part in, yielding to the walls in every other way."""
         upright, stall = self.tool_for(_ORIGIN), Stall(self, patience=_JAM)
-        self.push(np.array((0, 0, -force)), upright, yielding="rx ry rz")
         while (reached := surface - self.height) < depth + _EXTRA_DEPTH:
-            stuck = stall.lasted > _STUCK
+            rocking = _rocking(stall.lasted) if stall.lasted > _STUCK else ()
+            self.push(force * np.array((0.0, 0.0, -1.0, *rocking)), upright, yielding="rx ry rz")
             if stall(await self.tick()):
                 break
-            if stuck or stall.lasted > _STUCK:
-                rocking = _rocking(stall.lasted) if stall.lasted else np.zeros(3)
-                self.push(force * np.array((0, 0, -1, *rocking)), upright, yielding="rx ry rz")
             if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
                 raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
         _deep_enough(reached, depth, force)
@@ -196,13 +202,12 @@ class Fit:
         Returns the least that its depth can be.
         """
         await self._feel_walls(angle, play, search)
-        reached = _deep_enough(surface - self.height, depth, push)
-        needed = self.sinking.proof(spare=reached - depth)
+        needed = self._sinking.proof(spare=surface - self.height - depth - _SETTLING)
         hardest = min(_PROOF_OF_PUSH * push, _PROOF_OF_LIMIT * self.arm.limits.force)
         borne = await self._prove_grip(needed, -heading(angle), play, hardest)
         await self._ease_off(search)
-        doubtful = self.sinking.doubtful(borne)
-        if borne < needed:
+        reached = _deep_enough(surface - self.height, depth, push)
+        if reached - (doubtful := self._sinking.doubtful(borne)) < depth:
             cause = f"the grip bears {borne:.0f} N, too little for the push"
             slide = f"the fingers may have slid {doubtful * 1e3:.1f} mm down the part"
             raise Failure("slipped", f"{cause}, so {slide}")
@@ -212,9 +217,9 @@ class Fit:
         """It ends leaning on those that lie opposite `angle`."""
         along, start, here = heading(angle), self.position, self.arm.state.pose
         for side in (force, -force):
-            self._lean_on(here, angle, side)
             waited = 0.0
             while -self.force.dot(along) / side < 0.5:
+                self._lean_on(here, angle, side)
                 waited += await self.tick()
                 if abs((self.position - start).dot(along)) > play or waited > _JAM:
                     within = f'within {play * 1e3:g} mm, its "play"'
@@ -230,7 +235,7 @@ class Fit:
         loads, borne, waited = deque([0.0], maxlen=_PROOF_TICKS), 0.0, 0.0
         while borne < needed and waited < _JAM and (self.position - start).dot(along) < play:
             self._lean_on(here, angle, min(_PROOF_LEAD - self.force.dot(along), hardest))
-            waited += await tick()
+            waited += await self.tick()
             loads.append(pad_load(self.arm.state))
             borne = max(borne, min(loads))
         return borne
@@ -238,13 +243,14 @@ class Fit:
     def _lean_on(self, pose: Pose, angle: float, force: float) -> None:
         """Push level, towards an angle from the hole's x axis."""
         frame = Pose(pose.position, rotation=self.hole.rotation) @ Pose(rpy=(0, 0, angle))
-        self.arm.track(pose, frame=frame, force_axes="x z", wrench=(-force, 0, 0))
+        self.arm.track(pose, frame=frame, force_axes="x z", wrench=(-force, 0, -self._hanging))
 
     async def _ease_off(self, force: float) -> None:
-        self.arm.track(self.arm.state.pose, frame=self.hole, force_axes="x y z")
-        waited = 0.0
-        while hypot(*self.force[:2]) > 0.2 * force and waited < _JAM:
-            waited += await tick()
+        """Yield until nothing pushes the part sideways or outwards."""
+        here, waited = self.arm.state.pose, 0.0
+        while max(hypot(*self.force[:2]), self.force.item(2)) > 0.2 * force and waited < _JAM:
+            self.push(np.zeros(3), here)
+            waited += await self.tick()
 
     async def withdraw(self, height: float) -> None:
         """Draw the part straight out, yielding to the walls, and rocking it if it is wedged."""

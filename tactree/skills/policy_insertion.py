@@ -73,11 +73,11 @@ async def follow(
 
 async def _plumb(fit: Fit, depth: float, play: float, force: float) -> float:
     """For a part that entered unfelt: draw it up to where the mouth should be, and feel there."""
-    await fit.withdraw(surface := fit.height + depth)
+    await fit.withdraw(fit.height + depth)
     if not await _walled(fit, play, force):
         raise Failure("jammed", "the policy got the part in, but not deep enough")
     fit.count_from(fit.height)
-    return surface
+    return fit.height
 
 
 async def _walled(fit: Fit, play: float, force: float) -> bool:

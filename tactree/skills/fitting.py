@@ -1,7 +1,6 @@
 """A held part at a hole: the moves that every way of inserting it shares."""
 
-from collections import deque
-from math import atan2, cos, degrees, dist, hypot, pi, radians, sin, tau
+from math import cos, degrees, dist, radians, sin, tau
 
 import numpy as np
 
@@ -49,12 +48,6 @@ _WITHDRAW_FORCE = 18.0
 """N"""
 _LINGERING = 0.97
 """Per tick. The wrist feels a part's weight only between its knocks on the walls."""
-_SETTLING = 0.0003
-"""m that a part may rise as the push on it ends."""
-_PROOF_LEAD, _PROOF_TICKS = 8.0, 3
-"""N by which a proof of the grip leads the felt force, and ticks for which a load must last."""
-_PROOF_OF_PUSH, _PROOF_OF_LIMIT = 2.0, 0.7
-"""The hardest proof, for the push that seats and the cell's limit. A third of that is usual."""
 
 
 def refuse_forces(arm: Arm, search_force: float, seat_force: float) -> None:
@@ -73,8 +66,8 @@ class Fit:
         self.arm, self.hole = arm, hole
         self._tool_T_part, self._part_T_tool = tool_T_part, tool_T_part.inverse()
         self._hole_T_base, self._tip = hole.inverse().matrix[:3], tool_T_part.matrix[:, 3].copy()
-        self._sinking = Sinking(self.height)
-        self._hanging = 0.0
+        self.sinking = Sinking(self.height)
+        self.hanging = 0.0
         """N that pull the part in, as when it has grown heavier. Each push is that much less."""
 
     @property
@@ -102,13 +95,13 @@ class Fit:
 
     def count_from(self, height: float) -> None:
         """The part touches the surface at this height, so no earlier slide can pass for depth."""
-        self._sinking = Sinking(height)
+        self.sinking = Sinking(height)
 
     async def tick(self) -> float:
         """Wait a tick, and note under what loads the tool has sunk in it."""
         passed = await tick()
-        self._sinking.note(self.height, pad_load(self.arm.state))
-        self._hanging = max(-self.force.item(2) - RESIDUE, _LINGERING * self._hanging)
+        self.sinking.note(self.height, pad_load(self.arm.state))
+        self.hanging = max(-self.force.item(2) - RESIDUE, _LINGERING * self.hanging)
         return passed
 
     def turn_hole(self, yaw: float) -> None:
@@ -126,7 +119,7 @@ class Fit:
     def push(self, force: Array, pose: Pose, *, yielding: str = "") -> None:
         """Apply a force or a wrench, keeping to a `leaning` pose but for the `yielding` axes."""
         felt = -force
-        felt[2] -= self._hanging
+        felt[2] -= self.hanging
         self.arm.track(pose, frame=self.hole, force_axes="x y z " + yielding, wrench=felt)
 
     def rub(self, hole_T_part: Pose, force: float, stiffness: tuple[float, float]) -> None:
@@ -151,7 +144,7 @@ class Fit:
                 break
             if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
                 raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
-        _deep_enough(reached, depth, force)
+        deep_enough(reached, depth, force)
 
     async def press_home(self, surface: float, depth: float, force: float) -> float:
         """Push a part that walls guide until it stops, and ease off. Returns its depth.
@@ -183,74 +176,7 @@ class Fit:
         waited = 0.0
         while self.force[2] > _TOUCH and waited < _JAM:
             waited += await tick()
-        return _deep_enough(surface - self.height, depth, force)
-
-    async def check_walls(self, angle: float, play: float, force: float) -> None:
-        """Fail unless walls stop the part both ways.
-
-        Travel alone proves nothing: the tool sinks just the same while a part that rests on the
-        surface slides up between the fingers.
-        """
-        await self._feel_walls(angle, play, force)
-        await self._ease_off(force)
-
-    async def verify(
-        self, surface: float, depth: float, angle: float, play: float, search: float, push: float
-    ) -> float:
-        """Fail unless walls hold the part, and it has come `depth` down with the tool.
-
-        Returns the least that its depth can be.
-        """
-        await self._feel_walls(angle, play, search)
-        needed = self._sinking.proof(spare=surface - self.height - depth - _SETTLING)
-        hardest = min(_PROOF_OF_PUSH * push, _PROOF_OF_LIMIT * self.arm.limits.force)
-        borne = await self._prove_grip(needed, -heading(angle), play, hardest)
-        await self._ease_off(search)
-        reached = _deep_enough(surface - self.height, depth, push)
-        if reached - (doubtful := self._sinking.doubtful(borne)) < depth:
-            cause = f"the grip bears {borne:.0f} N, too little for the push"
-            slide = f"the fingers may have slid {doubtful * 1e3:.1f} mm down the part"
-            raise Failure("slipped", f"{cause}, so {slide}")
-        return reached - doubtful
-
-    async def _feel_walls(self, angle: float, play: float, force: float) -> None:
-        """It ends leaning on those that lie opposite `angle`."""
-        along, start, here = heading(angle), self.position, self.arm.state.pose
-        for side in (force, -force):
-            waited = 0.0
-            while -self.force.dot(along) / side < 0.5:
-                self._lean_on(here, angle, side)
-                waited += await self.tick()
-                if abs((self.position - start).dot(along)) > play or waited > _JAM:
-                    within = f'within {play * 1e3:g} mm, its "play"'
-                    raise Failure(
-                        "no_hole", f"the tool went down, but no wall holds the part {within}"
-                    )
-
-    async def _prove_grip(self, needed: float, side: Array, play: float, hardest: float) -> float:
-        """Lean on a wall along the pads until they bear a load. Returns the most that they did."""
-        here, start = self.arm.state.pose, self.position
-        x, y, _ = here.axis("x").dot(self.hole.rotation)
-        along = heading(angle := atan2(y, x) + (pi if side.dot((x, y, 0)) < 0 else 0.0))
-        loads, borne, waited = deque([0.0], maxlen=_PROOF_TICKS), 0.0, 0.0
-        while borne < needed and waited < _JAM and (self.position - start).dot(along) < play:
-            self._lean_on(here, angle, min(_PROOF_LEAD - self.force.dot(along), hardest))
-            waited += await self.tick()
-            loads.append(pad_load(self.arm.state))
-            borne = max(borne, min(loads))
-        return borne
-
-    def _lean_on(self, pose: Pose, angle: float, force: float) -> None:
-        """Push level, towards an angle from the hole's x axis."""
-        frame = Pose(pose.position, rotation=self.hole.rotation) @ Pose(rpy=(0, 0, angle))
-        self.arm.track(pose, frame=frame, force_axes="x z", wrench=(-force, 0, -self._hanging))
-
-    async def _ease_off(self, force: float) -> None:
-        """Yield until nothing pushes the part sideways or outwards."""
-        here, waited = self.arm.state.pose, 0.0
-        while max(hypot(*self.force[:2]), self.force.item(2)) > 0.2 * force and waited < _JAM:
-            self.push(np.zeros(3), here)
-            waited += await self.tick()
+        return deep_enough(surface - self.height, depth, force)
 
     async def withdraw(self, height: float) -> None:
         """Draw the part straight out, yielding to the walls, and rocking it if it is wedged."""
@@ -269,7 +195,7 @@ class Fit:
         return (self.arm.state.pose @ self._tool_T_part).angle_to(self.hole)
 
 
-def _deep_enough(reached: float, depth: float, force: float) -> float:
+def deep_enough(reached: float, depth: float, force: float) -> float:
     if reached < depth:
         deep = f"{max(reached, 0) * 1e3:.1f} mm of {depth * 1e3:g}"
         raise Failure("jammed", f"{force:g} N drove the part in {deep}, at the least")

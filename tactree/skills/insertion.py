@@ -14,6 +14,7 @@ from tactree.skills import corner_first
 from tactree.skills.fitting import Fit, heading, refuse_forces
 from tactree.skills.grasping import held_part, refuse_upside_down
 from tactree.skills.model import skill
+from tactree.skills.seat_check import check_seated, check_walls
 
 _DOUBT = 0.0045
 """m by which the mouth's height and the part's place in the hand, together, may be off."""
@@ -57,6 +58,8 @@ async def force_insert(
 ) -> Length:
     """Find a hole by feel, seat the held part in it and check that it is in. Returns the depth.
 
+    Unless the grip then bears clearly more than the push took, the part has `slipped`.
+
     Args:
         hole: The middle of the hole's mouth, z up and out. It may be 2 mm and 5° off.
         depth: How deep the part must go at least. Depth is counted cautiously, so for a blind hole
@@ -84,10 +87,10 @@ async def force_insert(
         surface = await _rub_in_a_spiral(fit, search_force)
     if lead_in is None:
         await fit.seat(surface, depth, seat_force)
-        reached = await fit.verify(surface, depth, corner, play, search_force, seat_force)
+        reached = await check_seated(fit, surface, depth, corner, play, search_force, seat_force)
     else:
         await fit.seat(surface, lead_in, search_force)
-        await fit.check_walls(corner, play, search_force)
+        await check_walls(fit, corner, play, search_force)
         try:
             reached = await fit.press_home(surface, depth, seat_force)
         except Failure as failure:

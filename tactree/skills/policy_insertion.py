@@ -14,6 +14,7 @@ from tactree.skills.fitting import Fit
 from tactree.skills.grasping import held_part
 from tactree.skills.model import background
 from tactree.skills.nudging import MOST_STEPS, STEP_TICKS, Nudger
+from tactree.skills.seat_check import check_walls
 
 _TOUCH = 3.0
 """N that count as contact at the end of a step, when the tool's inertia has died away."""
@@ -82,7 +83,7 @@ async def _plumb(fit: Fit, depth: float, play: float, force: float) -> float:
 
 async def _walled(fit: Fit, play: float, force: float) -> bool:
     try:
-        await fit.check_walls(0.0, play, force)
+        await check_walls(fit, 0.0, play, force)
     except Failure:
         return False
     return True

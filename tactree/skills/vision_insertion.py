@@ -21,6 +21,7 @@ from tactree.skills.fitting import Fit, refuse_forces
 from tactree.skills.grasping import held_part
 from tactree.skills.model import UNAVAILABLE, background, skill, tick
 from tactree.skills.policy_insertion import follow
+from tactree.skills.seat_check import check_seated
 
 _LOOKOUT = 0.009
 """m above the mouth. Low enough to see precisely, and high enough to see under the part."""
@@ -71,6 +72,7 @@ async def vision_force_insert(
     """Find the hole below the held part by sight, and seat the part by feel. Returns the depth.
 
     It starts with the part upright, 5 to 20 mm above the hole and up to 15 mm and 10° off.
+    Unless the grip bears clearly more in the end than the push took, the part has `slipped`.
 
     Args:
         depth: How deep the part must go at least. Depth is counted cautiously, so for a blind hole
@@ -108,7 +110,7 @@ async def vision_force_insert(
             dip = corner_first.Dip(gripper.state.width, corner, _TILT)
             surface = await corner_first.enter(fit, dip, _HOVER, search_force, righting)
         await fit.seat(surface, depth, seat_force)
-        reached = await fit.verify(surface, depth, corner, play, search_force, seat_force)
+        reached = await check_seated(fit, surface, depth, corner, play, search_force, seat_force)
     except Failure:
         if gripper.state.holding:
             raise

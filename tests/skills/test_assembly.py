@@ -11,6 +11,7 @@ from tactree.skills.execution import perform
 from tactree.skills.fitting import Fit
 from tactree.skills.grasping import pick, place
 from tactree.skills.insertion import force_insert
+from tactree.skills.seat_check import check_walls
 from tactree.testing import SimBench
 from tests.conditions import BY_FEEL
 
@@ -129,7 +130,7 @@ def test_a_hole_in_mid_air_gives_no_contact():
 def test_a_part_that_no_wall_holds_is_not_taken_for_seated():
     @tactree.skill
     async def check(arm: tactree.Arm, gripper: tactree.Gripper) -> None:
-        await Fit(arm, hole, gripper.part).check_walls(0.8, 0.002, 10)
+        await check_walls(Fit(arm, hole, gripper.part), 0.8, 0.002, 10)
 
     robot, hole = holding_the_peg()
     with pytest.raises(Failure, match="no wall holds"):

@@ -80,12 +80,22 @@ def test_blank_pictures_and_free_space_give_no_success():
         robot.run(vision_force_insert, depth=0.01)
 
 
-def test_an_oily_peg_that_slides_up_the_fingers_gives_no_success(tmp_path):
-    oil = "faults: [{oily: peg, friction: 0.12, at: {between: [2 s, 2.5 s]}}]"
-    task = with_cell(tmp_path, oil)
-    results = [task.run(seed) for seed in range(8)]
-    assert not any(result.false_success for result in results)
-    assert any(r.reason == "slipped" and r.metrics["peg.depth"] < 0.01 for r in results)
+@pytest.mark.parametrize("skill", ["vision_force_insert", "force_insert"])
+def test_an_oily_peg_that_stops_short_and_slides_up_the_fingers_has_slipped(tmp_path, skill):
+    (tree := tmp_path / "tree.yaml").write_text(
+        f"do: [{skill}: {{hole: $frames.hole, depth: 10 mm}}]"
+    )
+    cell = """
+objects: {socket: {depth: 6 mm, vary: null}}
+faults: [{oily: peg, friction: 0.13, at: 2.5 s}]
+"""
+    result = with_cell(tmp_path, cell, tree).run(SEED)
+    assert result.reason == "slipped" and result.metrics["peg.depth"] < 0.0061
+
+
+def test_a_peg_that_grows_heavy_is_not_driven_harder_into_the_bottom(tmp_path):
+    task = with_cell(tmp_path, "faults: [{heavier: peg, by: 1.5 kg, over: 0.3 s, at: 2.3 s}]")
+    assert max(task.run(SEED + trial).peak_force for trial in range(4)) < 40
 
 
 def test_assemble_sees_the_peg_knocked_out_while_it_backs_away(tmp_path):

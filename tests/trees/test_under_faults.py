@@ -37,7 +37,6 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
         ("pinch", 100_029, {"oily": "prop", "friction": 0.0239, "at": "0.447 s"}, "not_holding"),
         ("pinch", 100_031, {"missing": "prop", "at": "0.236 s"}, "inverted"),
         ("pinch", 100_028, {"heavier": "part", "by": "743 g", "at": "1 s", **RAMP}, "slipped"),
-        ("insert", 3, {"oily": "peg", "friction": 0.135, "at": "2.41 s"}, "slipped"),
         ("roll_object", 0, {"jostle": "hand/finger2", "force": "6 N", "at": "2.5 s"}, "disturbed"),
         ("carry", 100_021, {"oily": "part", "friction": 0.197, "at": "4.15 s"}, "slipped"),
         ("carry", 56, {"shove": "arm", "force": "13 N", "at": "4.2 s"}, "blocked"),

@@ -73,6 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
         atexit.register(gc.freeze)  # Or the process ends by searching every library for garbage.
+        gc.set_threshold(700, 10, 100)  # Or it searches them twice while importing, too.
     # As in an evaluation's workers: the number of threads could change the last digit of a sum.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     return despite_full_disk(_carry_out, arguments)

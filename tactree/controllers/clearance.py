@@ -28,6 +28,8 @@ _PLAY = 0.001
 """m by which a pair that starts too close may get closer, since no way out is quite parallel."""
 _GLANCING, _ROUNDING = 0.1, 1e-5
 """That play is also at most this share of the way, and m, or small steps would creep through."""
+_FAR = 0.05
+"""m. For shapes further apart, the balls round them give a bound that is close enough."""
 _HALVINGS = 18
 """They find the nearest point of a 1 m edge to 4 µm."""
 
@@ -132,7 +134,9 @@ def _placed(shape: Array, frame: Array) -> Cuboid:
 @helper
 def _gap(a: Cuboid, b: Cuboid, radius: float) -> float:
     """Their signed distance less `radius`. Where that is positive, a lower bound does."""
-    apart = _separation(a, b)
+    apart = v.norm(v.sub(a[0], b[0])) - v.norm(a[2]) - v.norm(b[2])
+    if apart < radius + _FAR:
+        apart = _separation(a, b)
     if 0 < apart < radius:
         apart = _from_edges(a, b)
         if a[2][0] > 0:  # A capsule's one edge is all there is of it.

@@ -85,9 +85,10 @@ class Envelope:
         names, shapes, riding, pairs, margins = self._holding if jaws.holding else self._empty
         if self.finger:
             shapes = self._opened(shapes, jaws.least, jaws.most)
-        split = ceil(abs(np.diff(path, axis=0)).max(initial=1e-9) / _KNOTS)
-        between = np.linspace(path[:-1], path[1:], split, endpoint=False, axis=1)
-        knots = np.vstack((between.reshape(-1, JOINTS), path[-1:]))
+        starts, ways = path[:-1, np.newaxis], (path[1:] - path[:-1])[:, np.newaxis]
+        split = ceil(abs(ways).max(initial=1e-9) / _KNOTS)
+        between = starts + np.arange(split)[:, np.newaxis] * (ways / split)
+        knots = np.concatenate((between.reshape(-1, JOINTS), path[-1:]))
         pair, at = first_clash(model.chain, shapes, riding, pairs, margins, knots)
         if pair < 0:
             return None

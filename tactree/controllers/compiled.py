@@ -2,7 +2,7 @@
 
 Numba's plain `njit` and `register_jitable` would give the same numbers. But they make machine code
 of every helper, with all that it calls, and load the whole compiler just to read a cached kernel.
-That doubles the wait for the first run, and adds half a second to every later one. Doing without
+That adds half to the wait for the first run, and a third to that for every later one. Doing without
 takes Numba's internals, so `pyproject.toml` caps its version.
 """
 

@@ -124,7 +124,7 @@ class Correction:
         if not arm.limits.workspace.contains(target.position):
             cause = f"the corrected path leaves the cell's workspace at {where(target)}"
             raise Failure("unreachable", cause)
-        # From the plan: what is within a volume's margin already may creep on at each check.
+        # From the plan, not from the last step: see `refuse_clash`.
         angles = arm.model.follow(np.array((planned.matrix, target.matrix)), arm.state.joints)
         if len(angles) < 2:
             cause = f"the arm cannot follow the corrected path to {where(target)}"

@@ -54,11 +54,7 @@ class Drive(ABC):
 
 
 class _Trail:
-    """Checks each step as the end of a way from the start.
-
-    An arm within a volume's margin may get a little closer, in order to get out. Checked one by
-    one, small steps would each be allowed that, and so creep right through.
-    """
+    """Checks each step as the end of a way from the start, as `refuse_clash` asks."""
 
     def __init__(self, arm: Arm) -> None:
         self._arm, self._corners, self._last = arm, [arm.state.joints], arm.state.joints

@@ -91,7 +91,12 @@ def plan_joints(arm: Arm, goal: Array, speed: float) -> Array:
 
 
 def refuse_clash(arm: Arm, path: Array, jaws: Jaws | None = None) -> None:
-    """Fail if the arm would touch a keep-out volume or itself, going through these joint angles."""
+    """Fail if the arm would touch a keep-out volume or itself, going through these joint angles.
+
+    A path that starts within a margin may get a little closer, in order to get out. Checked one by
+    one, small steps would each be allowed that, and creep right through. So check a step as the
+    end of a path from where the motion began, or from a posture that was checked as one.
+    """
     if clash := arm.envelope.clash(arm.model, path, jaws or Jaws.of(arm.gripper)):
         raise _blocked(arm, clash)
 

@@ -19,9 +19,9 @@ _BACK_OFF = 0.45
 """Of the part's width: the low corner then hangs well inside the hole, wherever that really is."""
 _SLIDE_DOWN = 0.18
 """Of the search force: what presses down. More, and friction stalls a slide short of the corner."""
-_RIGHT_AHEAD, _RIGHT_DOWN = 0.5, 0.4
+_RIGHT_AHEAD, _RIGHT_DOWN = 0.75, 0.25
 """Of the search force: what keeps a part in the corner as it is righted. With more, a wide round
-one wedges between the sides of the rim, and turns in the fingers."""
+one wedges between the sides of the rim. With less ahead, friction holds a rough one out of line."""
 _STEERING = 0.7
 """Of the search force: the most that steers a slide sideways."""
 _SMOOTHING = 0.3

@@ -17,8 +17,8 @@ from tactree.perception.slip import SlipModel
 
 SLIP, CRUSH = 0.002, 2.5
 HEADER = """\
-| Grip | Delivered | 95% interval | Slid 2 mm | Crushed | Median slip | Median grip over least |
-|---|---|---|---|---|---|---|"""
+| Grip | Delivered | 95% interval | False | Slid 2 mm | Crushed | Median slip | Grip over least |
+|---|---|---|---|---|---|---|---|"""
 
 
 def row(case: str, trials: int, mocks=None, **settings) -> str:
@@ -33,13 +33,14 @@ def row(case: str, trials: int, mocks=None, **settings) -> str:
     (low, high), ratio = figures["interval"], figures["metrics"].get("part.grip_ratio", np.nan)
     return (
         f"| {case} | {evaluation.successes} of {trials} | {low:.1%} to {high:.1%} "
+        f"| {figures['false_successes']} "
         f"| {(slips >= SLIP).sum()} | {(crushes > CRUSH).sum()} | {np.median(slips) * 1e3:.1f} mm "
         f"| {ratio:.2f} |"
     )
 
 
 def fixed(force: str, trials: int) -> str:
-    idle = {"stabilize_grip": "success@60s"}
+    idle = dict.fromkeys(("stabilize_grip", "detect_crush"), "success@60s")
     return row(f"Fixed, {force}", trials, idle, least=force, limit=force)
 
 

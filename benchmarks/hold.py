@@ -22,8 +22,8 @@ do:
 """
 FIXED_FORCES = ("2 N", "4 N", "8 N")
 HEADER = """\
-| Case | Successes | 95% interval | Slid or dropped | Crushed | Median grip over the least |
-|---|---|---|---|---|---|"""
+| Case | Successes | 95% interval | False | Slid or dropped | Crushed | Median grip over the least |
+|---|---|---|---|---|---|---|"""
 
 
 def row(case: str, evaluation) -> str:
@@ -31,9 +31,10 @@ def row(case: str, evaluation) -> str:
     low, high = figures["interval"]
     verdicts = [" ".join(result.unmet) for result in evaluation.results]
     slid, crushed = (sum(word in each for each in verdicts) for word in ("slid", "crushed"))
+    ratio = figures["metrics"]["part.grip_ratio"]
     return (
         f"| {case} | {figures['successes']} of {figures['trials']} | {low:.1%} to {high:.1%} "
-        f"| {slid} | {crushed} | {figures['metrics']['part.grip_ratio']:.2f} |"
+        f"| {figures['false_successes']} | {slid} | {crushed} | {ratio:.2f} |"
     )
 
 

@@ -26,15 +26,16 @@ SPEEDS = (20, 40, 60, 80)
 
 
 def row(horizon: float, model: Path, trials: int) -> str:
-    each, wins = trials // len(SPEEDS), []
+    each, wins, false = trials // len(SPEEDS), [], 0
     for number, speed in enumerate(SPEEDS):
         task = tactree.load("pinch", settings={"speed": f"{speed} mm/s", "model": str(model)})
         results = task.evaluate(each, seed=FIRST_SEED + number * each, jobs=1).results
         wins.append(sum(result.succeeded for result in results))
+        false += sum(result.false_success for result in results)
     total = each * len(SPEEDS)
     low, high = binomtest(sum(wins), total).proportion_ci(method="wilson")
     cells = [f"{horizon * 1e3:g} ms", f"{sum(wins)} of {total}", f"{low:.1%} to {high:.1%}"]
-    return "| " + " | ".join([*cells, *(f"{won / each:.0%}" for won in wins)]) + " |"
+    return "| " + " | ".join([*cells, str(false), *(f"{won / each:.0%}" for won in wins)]) + " |"
 
 
 def main(trials: int = 200, objects: int = 60) -> None:
@@ -42,8 +43,9 @@ def main(trials: int = 200, objects: int = 60) -> None:
     layout = layout_of(cell)
     sensor = Sensor.of_pad(layout.positions, layout.rate)
     recordings = collect(cell, objects, provenance.FIRST_SEED, jobs=1)
-    print("| Horizon | Stabilised | 95% interval | " + "".join(f"{v} mm/s | " for v in SPEEDS))
-    print("|---" * (3 + len(SPEEDS)) + "|")
+    speeds = "".join(f"{speed} mm/s | " for speed in SPEEDS)
+    print("| Horizon | Stabilised | 95% interval | False | " + speeds)
+    print("|---" * (4 + len(SPEEDS)) + "|")
     with TemporaryDirectory() as folder:
         for horizon in HORIZONS:
             model = Path(folder, f"{horizon}.onnx")

@@ -72,9 +72,7 @@ class Finger:
     @property
     def effort(self) -> Array:
         """The force that the target asks for where the tip now is, springs included."""
-        target = self._hand.target
-        effort: Array = self.stiffness * (target.tips[self._axes] - self.position)
-        effort[2] += target.forces[self._index]
+        effort: Array = self._hand.efforts[self._index]
         return effort
 
     def track(
@@ -108,16 +106,23 @@ class HandView(Device):
     """A hand to read but not to command."""
 
     state: HandState
+    target: HandTarget
 
     def __init__(self, name: str, model: HandModel) -> None:
         super().__init__(name)
         self.model = model
 
+    @property
+    def efforts(self) -> Array:
+        """(fingers, 3): the force that each target asks for where its tip now is."""
+        target = self.target
+        efforts: Array = (target.stiffness * (target.tips - self.state.tips)).reshape(-1, 3)
+        efforts[:, 2] += target.forces
+        return efforts[: len(self.model.mounts)]
+
 
 class Hand(HandView, Actuator):
     """One to five fingers. Their pads are a device of their own, `Fingertips`, in this order."""
-
-    target: HandTarget
 
     def __init__(self, name: str, model: HandModel) -> None:
         super().__init__(name, model)

@@ -1,12 +1,10 @@
 """Telling from fingertips that something else has been at a held part.
 
-Taxels feel forces and not distances, so they cannot tell how far a part has slid. They do tell
-what makes it slide. A part that hangs undisturbed pulls on the pads along gravity less the hand's
-acceleration, and never with less than it once weighed. A pull in any other direction is a push
-from outside, and a lesser one is a fall.
+A part that hangs undisturbed pulls on the pads along gravity less the hand's acceleration. A pull
+in any other direction is a push from outside.
 """
 
-from math import hypot, inf
+from math import hypot
 
 import numpy as np
 
@@ -18,10 +16,25 @@ GRIPPER_PADS = np.array(
 )
 """The rotations of a parallel gripper's two pads in the tool's frame."""
 _GRAVITY = np.array((0, 0, -9.81))
-_SMOOTHING, _WEIGHING = 0.03, 0.15
-"""s over which forces are averaged, and over which the part's weight is."""
-_STEADY = 0.05
-"""The share of gravity by which a hand that counts as steady may add to a part's weight."""
+_SMOOTHING = 0.03
+"""s over which forces are averaged."""
+
+
+class Field:
+    """Gravity less the hand's acceleration, which is what pulls on a part that the hand holds."""
+
+    def __init__(self, velocity: Array) -> None:
+        self._velocity, self.pull = velocity, _GRAVITY
+        """m/s², in the base's axes, averaged as forces are."""
+        self.instant = 1.0
+        """Its strength in g over the last period alone."""
+
+    def update(self, velocity: Array, period: float) -> float:
+        """Its strength in g, given the hand's velocity after another `period`."""
+        pull, self._velocity = _GRAVITY - (velocity - self._velocity) / period, velocity
+        self.instant = norm(pull) / norm(_GRAVITY)
+        self.pull = self.pull + (pull - self.pull) * min(period / _SMOOTHING, 1.0)
+        return norm(self.pull) / norm(_GRAVITY)
 
 
 class PadLoad:
@@ -29,51 +42,36 @@ class PadLoad:
 
     def __init__(self, pads: Array, velocity: Array) -> None:
         """`pads` are their rotations in a frame that has the tool's z axis."""
-        self._pads, self._velocity = pads, velocity
-        self._force, self._field = np.zeros(3), np.zeros(3)
-        self._mean = 0.0
+        self._pads, self._force, self.field = pads, np.zeros(3), Field(velocity)
         self.sideways = 0.0
         """N across the tool's axis that neither weight nor inertia explains."""
-        self.weight = self.heaviest = 0.0
-        """N that the part seems to weigh now, and the most that it has for any length of time."""
-        self.steady = False
-        """Whether the hand's acceleration adds next to nothing to that weight."""
+        self.instant = 0.0
+        """N along the field, over the last period alone."""
+        self.weight = 0.0
+        """N that the part seems to weigh at rest."""
 
     def update(self, samples: Array, rotation: Array, velocity: Array, period: float) -> None:
         """Given (samples, pads, taxels, 3) from the last `period`, and the tool's motion."""
         totals = samples.sum(axis=(0, 2)) / len(samples)
         if len(totals) == 1:  # What one finger presses with, a wall bears.
             totals[0, 2] = 0.0
-        field = (_GRAVITY - (velocity - self._velocity) / period) @ rotation
-        share, self._velocity = min(period / _SMOOTHING, 1.0), velocity
-        self._force += share * (np.einsum("pij,pj->i", self._pads, totals) - self._force)
-        self._field += share * (field - self._field)
-        force, strength = norm(self._force), max(norm(self._field), 1e-6)
-        self.sideways = hypot(*self._force[:2]) - force * hypot(*self._field[:2]) / strength
-        self.weight = norm(_GRAVITY) * force / strength
-        self.steady = abs(strength / norm(_GRAVITY) - 1) < _STEADY
-        self._mean += min(period / _WEIGHING, 1.0) * (self.weight - self._mean)
-        self.heaviest = max(self.heaviest, self._mean)
+        net = np.einsum("pij,pj->i", self._pads, totals)
+        self._force += (net - self._force) * min(period / _SMOOTHING, 1.0)
+        g_force, force = max(self.field.update(velocity, period), 1e-6), norm(self._force)
+        x, y, along = self.field.pull @ rotation / (norm(_GRAVITY) * g_force)
+        self.sideways = hypot(*self._force[:2]) - force * hypot(x, y)
+        self.instant = net[2] * along + hypot(*net[:2]) * hypot(x, y)
+        self.weight = force / g_force
 
 
-class Tightening:
-    """How far the grip for each N of weight has risen over its least.
-
-    A grip that follows the load keeps that ratio, unless the friction falls. Then the part slides
-    until the grip has caught up.
-    """
+class Jostle:
+    """What pushes a hand's fingers across their pads, besides their motors and the part."""
 
     def __init__(self) -> None:
-        self._press = self._weight = 0.0
-        self._least = inf
+        self._forces = np.zeros(2)
 
-    def update(self, samples: Array, load: PadLoad, period: float) -> float:
-        """The factor, given (samples, pads, taxels, 3) from the last `period`."""
-        if not load.steady:
-            return 1.0
-        share = min(period / _WEIGHING, 1.0)
-        self._press += share * (abs(float(samples[..., 2].sum())) / len(samples) - self._press)
-        self._weight += share * (load.weight - self._weight)
-        ratio = max(self._press, 1e-6) / max(self._weight, 1e-6)
-        self._least = min(self._least, ratio)
-        return ratio / self._least
+    def update(self, samples: Array, efforts: Array, period: float) -> float:
+        """N on the worst, given (samples, pads, taxels, 3) and the motors' (fingers, 3)."""
+        rest = (samples.sum(axis=2).mean(axis=0) + efforts)[:, :2]
+        self._forces = self._forces + (rest - self._forces) * min(period / _SMOOTHING, 1.0)
+        return float(np.hypot(*self._forces.T).max())

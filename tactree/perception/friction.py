@@ -21,6 +21,8 @@ _SLIGHTEST = 1e-3
 class FrictionGauge:
     def __init__(self) -> None:
         self._time, self._forces = 0.0, np.zeros(1)
+        self.borne = 0.0
+        """Shear over press on all taxels together. Pads slide when this reaches the friction."""
 
     def update(self, samples: Array, period: float) -> float:
         """The bound as of now, given (samples, pads, taxels, 3) from the last `period`."""
@@ -29,6 +31,7 @@ class FrictionGauge:
         self._forces = forces = self._forces + change * period / min(self._time, _SMOOTHING)
         if self._time < _SMOOTHING:
             return _SLIGHTEST
+        self.borne = _ratio(forces)
         return max(_ratio(forces[:, 0::2]), _ratio(forces[:, 1::2]), _SLIGHTEST)
 
 

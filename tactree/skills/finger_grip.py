@@ -27,7 +27,7 @@ TOUCH = 0.15
 """N. Five times the noise of a simulated pad's sum over one tick."""
 _CENTRING, _CENTRING_REACH = 0.1, 0.002
 """1/s and m. A finger that has wandered edges back, or many alarms would walk the part away."""
-_MARGIN, _CEILING = 1.3, 1.6
+_MARGIN, _CEILING = 1.3, 1.45
 """Over the grip at an alarm, and at most over the grip that the proven friction needs."""
 _FIRST_GAIN = 1.0
 """The grip for each N of shear, until an alarm tells more of the friction."""
@@ -37,6 +37,8 @@ _PLAUSIBLE = 0.8
 """The share of the proven friction that a pad must use, for its alarm to be believed."""
 _INSISTING, _DOUBT = 5, 0.95
 """After so many alarms in a row, each one leaves this share of the proven friction."""
+_PRESSING_ON = 1.05
+"""A slip that lasts as long has outrun the margin, so each further tick adds this factor."""
 _STEADYING = 40.0
 """N/m across the press, for each N of it. A part twists out from between softer fingers."""
 _TRIM_GAIN, _MOST_TRIM = 0.25, 2.0
@@ -94,7 +96,7 @@ class FingerGrip:
         gain = None if shear_of(samples) > TOUCH else _FIRST_GAIN
         self._law = GripLaw(self.felt, most=most, margin=_MARGIN, feed_forward=follow, gain=gain)
         self._finger, self._presser = finger, Presser(finger, self.felt, most)
-        self._predictor, self._alarms = predictor, 0
+        self._predictor, self._alarms, self._slipped = predictor, 0, 0
         self._gauge, self._friction = FrictionGauge(), 0.0
         self._home = self._depth = float(finger.position[2])
 
@@ -102,7 +104,11 @@ class FingerGrip:
         """Take this pad's (samples, taxels, 3) since the last tick, and command the finger."""
         law, self.felt = self._law, press_of(samples)
         slipping = self._slipping(samples)
-        law.scale(exp(-self._advance() / GIVE))
+        advance, self._slipped = self._advance(), self._slipped + 1 if slipping else 0
+        # A finger whose part is slipping follows it with no less force.
+        law.scale(exp(-(min(advance, 0.0) if slipping else advance) / GIVE))
+        if self._slipped > _INSISTING:
+            law.scale(_PRESSING_ON)
         if law.gain is not None:
             law.gain = min(law.gain, _CEILING / self._friction)
         force = law.update(samples[:, None], slipping, TICK)

@@ -2,13 +2,15 @@
 
 from math import exp
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from tactree.core.errors import Failure
 from tactree.core.geometry import norm
-from tactree.core.quantities import Array, Force, Positive
+from tactree.core.quantities import Array, Force, Positive, Range
 from tactree.hal.arm import ArmView
+from tactree.hal.device import TICK
 from tactree.hal.hand import RESTING_STIFFNESS, Hand
 from tactree.hal.touch import Fingertips
 from tactree.perception.borne_weight import BorneWeight
@@ -93,6 +95,25 @@ async def _meet(hand: Hand, fingertips: Fingertips) -> None:
         for pad, finger in tuple(seeking.items()):
             if press_of(fingertips.state.samples[:, pad]) > TOUCH:
                 seeking.pop(pad).track(finger.position - (0, 0, _RECOIL), stiffness=_BRAKING)
+
+
+@skill(checks=[refuse_other_pads])
+async def tighten_fingers(
+    hand: Hand, fingertips: Fingertips, *, by: Annotated[float, Range(min=1)]
+) -> None:
+    """Press harder with every finger, as before a part is left with nothing to watch it.
+
+    Args:
+        by: The factor. No finger goes beyond the force that it has.
+    """
+    refuse_other_pads(hand, fingertips)
+    starts = [press_of(fingertips.state.samples[:, pad]) for pad in range(fingertips.fingers)]
+    most = hand.model.max_force
+    pressers = [Presser(*each, most) for each in zip(hand.fingers, starts, strict=True)]
+    for _ in range(round(_SETTLING / TICK)):
+        for pad, presser in enumerate(pressers):
+            presser.press(by * max(starts[pad], TOUCH), press_of(fingertips.state.samples[:, pad]))
+        await tick()
 
 
 @skill(fails=["blocked"])

@@ -9,7 +9,7 @@ So the grip follows the load at once, as a person's does, and alarms only have t
 friction. Without that feed-forward the gain is the grip itself, which is the law of Veiga et al.
 """
 
-from math import exp, hypot
+from math import exp, hypot, inf
 
 import numpy as np
 
@@ -78,7 +78,7 @@ class GripLaw:
             force = self.force * relaxed
         if alarm:
             force = max(force, self._margin * press)
-        self.force = min(max(force, self.least), self.most)
+        self.force = min(max(min(force, self._ceiling()), self.least), self.most)
         return self.force
 
     def scale(self, factor: float) -> None:
@@ -92,6 +92,9 @@ class GripLaw:
 
     def _checked(self, gain: float, samples: Array, alarm: bool, period: float) -> float:
         return gain
+
+    def _ceiling(self) -> float:
+        return inf
 
 
 class PinchLaw(GripLaw):
@@ -108,6 +111,11 @@ class PinchLaw(GripLaw):
     def shear(self) -> float:
         """N on a pad, as of the last update."""
         return press_and_shear(self._felt)[1]
+
+    @property
+    def borne(self) -> float:
+        """Shear over press, lately."""
+        return self._gauge.borne if self._gauge else 0.0
 
     def tighten(self) -> None:
         """Take the proven friction to be all that there is, and keep the margin over it."""

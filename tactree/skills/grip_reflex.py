@@ -4,12 +4,14 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from tactree.core.errors import Failure
+from tactree.hal.arm import ArmView
 from tactree.hal.device import TICK
 from tactree.hal.gripper import Gripper, GripperView
 from tactree.hal.touch import Fingertips, TouchState
+from tactree.perception.disturbance import Field
 from tactree.perception.slip import SlipModel, SlipPredictor
 from tactree.skills.bad_models import refusing_bad_model
-from tactree.skills.grip_law import PinchLaw
+from tactree.skills.grip_carrying import CarryingLaw
 
 _WARY, _LIGHT = 0.65, 2.0
 """A needless tightening costs less than a needless stop, so the grip answers to this share of the
@@ -63,7 +65,10 @@ _FEELS: WeakKeyDictionary[Fingertips, Feel] = WeakKeyDictionary()
 class Reflex:
     """A grip law that goes on from what the grasp has taught so far, and adds to that."""
 
-    def __init__(self, gripper: Gripper, fingertips: Fingertips, feel: Feel, law: PinchLaw) -> None:
+    def __init__(
+        self, arm: ArmView, gripper: Gripper, fingertips: Fingertips, feel: Feel, law: CarryingLaw
+    ) -> None:
+        self._arm, self._field = arm, Field(arm.state.velocity)
         self._gripper, self._fingertips, self._feel, self._law = gripper, fingertips, feel, law
         law.gain, law.friction = feel.gain or law.gain, feel.friction
         self._overwhelmed = 0.0
@@ -74,6 +79,7 @@ class Reflex:
         if not gripper.state.holding:
             raise Failure("slipped", "the part has left the fingers")
         alarm = any(self._feel.alarms(touch, _WARY if law.force > _LIGHT else 1.0))
+        law.g_force = self._field.update(self._arm.state.velocity, TICK)
         force = law.update(touch.samples, alarm, TICK)
         gripper.squeeze(max(force, gripper.model.min_force))
         self._feel.gain, self._feel.friction = law.gain, law.friction

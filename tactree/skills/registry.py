@@ -42,6 +42,7 @@ FAMILIES = (
     "rolling",
     "levelling",
     "grip_margin",
+    "hold_checks",
     "materials",
     "probing",
     "wiping",

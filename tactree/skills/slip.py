@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +11,15 @@ import numpy as np
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array, Force, Length, NonNegative, Positive, Range, Speed
-from tactree.hal.arm import Arm
+from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.hal.gripper import Gripper, GripperView, needs_continuous_force
 from tactree.hal.touch import Fingertips
+from tactree.perception.borne_weight import load_of
+from tactree.perception.contact_friction import FrictionLooks
 from tactree.skills.grasping import come_down_on, note_grasp, refuse_grip
-from tactree.skills.grip_law import LIGHTEST, MARGIN, PinchLaw, press_and_shear
+from tactree.skills.grip_carrying import CarryingLaw
+from tactree.skills.grip_law import LIGHTEST, MARGIN, press_and_shear
 from tactree.skills.grip_reflex import Feel, Reflex, refuse_model
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED
@@ -32,6 +35,8 @@ _EVEN, _SETTLING = 0.3, 0.1
 """The pads' presses have differed by less than this share of the grip, for so many s."""
 _RISING = 0.002
 """m/s at which the hand takes a part's weight. The grip has to keep up with that."""
+_PULL = 0.05
+"""N on the pads from which the part pulls. What the first touch leaves there proves nothing."""
 _CLEAR = 0.002
 """m by which the hand rises, before it asks whether the part has come along."""
 _WEIGHING, _MOST_RISES = 0.2, 3
@@ -40,12 +45,10 @@ _SPARE = 0.88
 """Pads that use under this share of their proven friction do not slide. The margin leaves 0.77."""
 _TOO_LIGHT = 0.08
 """N of shear, under which noise hides that."""
-_KEPT, _UNSURE = 0.85, 0.06
-"""A part that leaves the pads under this share of its weight, less so many N, has slid down."""
+_TAKEN = 0.9
+"""The share of a part's weight that the pads have, when it is about to leave its stand."""
 _FIRST_GAIN = 1.2
 """Grip over shear, until the first alarm: enough for a friction of 1."""
-_EASING, _LONGEST_TRY = 1.0, 1.0
-"""1/s and s. That can take a grip down to a third."""
 _PATIENCE = 6.0
 """s"""
 _SHOVE = 4.0
@@ -66,6 +69,7 @@ _CHECKS = (needs_continuous_force, _refuse_limit, _refuse_least, refuse_model)
 
 @skill(fails=["slipped", "not_holding", "over_limit", "bad_model"], checks=_CHECKS)
 async def stabilize_grip(
+    arm: ArmView,
     gripper: Gripper,
     fingertips: Fingertips,
     *,
@@ -91,9 +95,13 @@ async def stabilize_grip(
         raise Failure("not_holding", "there is no part between the fingers")
     _refuse_limit(gripper, limit)
     _refuse_least(least, limit)
-    law = PinchLaw(gripper.grip, least=least, most=limit, margin=margin, feed_forward=feed_forward)
-    reflex = Reflex(gripper, fingertips, Feel.of(gripper, fingertips, model), law)
+    grip = gripper.grip
+    law = CarryingLaw(grip, least=least, most=limit, margin=margin, feed_forward=feed_forward)
+    reflex = Reflex(arm, gripper, fingertips, Feel.of(gripper, fingertips, model), law)
+    looks = FrictionLooks(fingertips.layout)
     while True:
+        look = looks.update(fingertips.state.samples, gripper.state.width / 2)
+        law.full_friction = max(law.full_friction, look)
         reflex.step()
         await tick()
 
@@ -117,13 +125,12 @@ async def pick_gently(
     margin: Margin = MARGIN,
     model: Path | None = None,
     speed: Positive[Speed] = SPEED,
-    friction: NonNegative[float] = 0.0,
+    slide: Positive[Length] = 0.001,
 ) -> Force:
     """Take a part with the lightest grip that lifts it, and return that grip.
 
     The fingers touch it lightly. Then the hand rises by 2 mm, slowly, and the grip grows with the
-    weight that the pads feel. Last, it eases until slip is predicted, which tells the friction.
-    Go on under `stabilize_grip`.
+    weight that the pads feel. Go on under `stabilize_grip`.
 
     Args:
         at: Where the part stands, z up.
@@ -133,8 +140,8 @@ async def pick_gently(
         margin: The factor by which an alarm raises the grip.
         model: One from `tactree learn slip`. By default, the shipped one.
         speed: The top speed on the way there.
-        friction: The least to accept. The pads feel up to a fifth less than there is, and slide
-            some millimetres up a very slippery part before they have found its grip.
+        slide: How far the hand may rise before the part comes along. So far the pads have
+            slid up it, which they do if it is very slippery.
     """
     needs_continuous_force(gripper)
     _refuse_limit(gripper, limit)
@@ -145,16 +152,11 @@ async def pick_gently(
     step = _stepping(arm)
     aim = await _touch(arm, gripper, fingertips, grip, first, step)
     note_grasp(arm, gripper, at, grip)
-    law = PinchLaw(first, least=least, most=limit, margin=margin, gain=_FIRST_GAIN)
-    reflex = Reflex(gripper, fingertips, Feel.of(gripper, fingertips, model), law)
+    law = CarryingLaw(first, least=least, most=limit, margin=margin, gain=_FIRST_GAIN)
+    reflex = Reflex(arm, gripper, fingertips, Feel.of(gripper, fingertips, model), law)
     lift = _Lift(arm, fingertips, reflex, law, aim, at.axis("z"), step)
-    hanging = _KEPT * await lift.take_weight() - _UNSURE
-    await _try_easing(reflex, law, step)
-    if law.shear < hanging and await lift.take_weight() < hanging:
-        raise Failure("slipped", "the part sank back, and does not come up again")
-    if law.force > law.least and law.friction < friction:
-        felt = f"the pads feel a friction of {law.friction:.2f}, under {friction:g}"
-        raise Failure("slipped", f"{felt}, so they may have slid up the part")
+    if (slid := await lift.take_weight()) > slide:
+        raise Failure("slipped", f"the pads slid {slid * 1e3:.1f} mm up the part to lift it")
     return gripper.grip
 
 
@@ -176,13 +178,16 @@ class _Lift:
     arm: Arm
     fingertips: Fingertips
     reflex: Reflex
-    law: PinchLaw
+    law: CarryingLaw
     aim: Pose
     up: Array
     step: _Step
+    pulled: bool = False
+    path: list[tuple[float, float]] = field(default_factory=list)
+    """The hand's height and a pad's shear, at each tick."""
 
     async def take_weight(self) -> float:
-        """Rise until the part hangs in the pads, and return their shear.
+        """Rise until the part hangs in the pads, and return how far the hand went without it.
 
         A model can miss a slow, steady slide. So the pads must also have friction to spare.
         """
@@ -190,7 +195,8 @@ class _Lift:
         for _ in range(_MOST_RISES):
             press, shear = await self._rise()
             if shear < max(_SPARE * law.friction * press, _TOO_LIGHT):
-                return shear
+                start, taken = self.path[0][0], _TAKEN * shear
+                return next((height - start for height, felt in self.path if felt >= taken), 0.0)
             if press > _SPARE * law.most:
                 raise Failure("slipped", f"the part slips at its limit of {law.most:.3g} N")
             law.tighten()
@@ -199,29 +205,20 @@ class _Lift:
     async def _rise(self) -> tuple[float, float]:
         """Returns the press and the shear at the end."""
         arm, felt = self.arm, deque[Array](maxlen=round(_WEIGHING / TICK))
-        start, waited = arm.state.position, 0.0
-        while (arm.state.position - start) @ self.up < _CLEAR:
+        start, waited = float(arm.state.position @ self.up), 0.0
+        while (height := float(arm.state.position @ self.up)) < start + _CLEAR:
             if waited > _PATIENCE:
                 raise Failure("blocked", "the part does not come up")
-            if not self.reflex.step():
+            samples = self.fingertips.state.samples
+            self.pulled = self.pulled or load_of(samples) > _PULL
+            if not (self.pulled and self.reflex.step()):
                 self.aim = self.aim.shifted(self.up * _RISING * TICK)
             self.aim = _centred(self.aim, self.fingertips, self.law.force)
             arm.track(self.aim)
-            felt.append(self.fingertips.state.samples.sum(axis=2).mean(axis=0))
+            felt.append(samples.sum(axis=2).mean(axis=0))
+            self.path.append((height, press_and_shear(felt[-1])[1]))
             waited += await self.step()
         return press_and_shear(np.mean(felt, axis=0))
-
-
-async def _try_easing(reflex: Reflex, law: PinchLaw, step: _Step) -> None:
-    """Find the friction while the part has nowhere to fall: ease the grip until the alarm."""
-    for _ in range(round(_LONGEST_TRY / TICK)):
-        if reflex.step() or law.force <= law.least:
-            break
-        law.scale(1 - _EASING * TICK)
-        await step()
-    for _ in range(round(_SETTLING / TICK)):
-        await step()
-        reflex.step()
 
 
 async def _touch(

@@ -131,7 +131,8 @@ def test_a_part_that_slides_down_and_lands_between_the_fingers_has_slipped(tmp_p
     (cell := tmp_path / "cell.yaml").write_text(
         "extends: hand\nfaults: [{oily: part, friction: 0.6, when: wait, at: 0.2 s}]"
     )
-    result = tactree.load("hold", cell, settings={"cell.friction": "0.9"}).run(5)
+    idle = dict.fromkeys(("detect_disturbance", "detect_slide"), "success@60s")
+    result = tactree.load("hold", cell, settings={"cell.friction": "0.9"}, mocks=idle).run(5)
     assert result.reason == "slipped" and result.metrics["part.slip"] > 0.015
 
 

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from tactree import Failure
+from tactree.perception.slide import Fall, Skid
 from tactree.skills.contact import detect_overload, tare
 from tactree.skills.disturbance import detect_disturbance, keep_in_step
+from tactree.skills.hold_checks import detect_crush, wait_for_steady_load
 from tactree.skills.levelling import check_square
 from tactree.testing import FakeBench
 
@@ -53,16 +55,44 @@ def test_no_tare_hides_an_overload(robot):
     assert watch.failure.reason == "overloaded"
 
 
-@pytest.mark.parametrize(("later", "reason"), [((0, 2, -6), None), ((0, 1, -6), "slipped")])
-def test_a_grip_may_rise_with_the_weight_but_not_without(later, reason):
+def pads(force):
+    """A gripper whose pads each feel `force(time)`, spread evenly."""
     robot = FakeBench("slippery_object")
     taxels = len(robot.fingertips.layout.positions)
-    robot.backend.script_touch(
-        lambda time: np.array([later if time > 1 else (0, 1, -3)] * 2)[:, None] / taxels
-    )
-    watch = robot.start(detect_disturbance, tightening=1.6)
-    robot.step(150)
+    robot.backend.script_touch(lambda time: np.array([force(time)] * 2)[:, None] / taxels)
+    return robot
+
+
+def test_a_skid_is_reckoned_as_a_block_on_a_rough_wall_would_slide():
+    """The friction is 0.5, and the press falls by a fifth for 40 ms, then rises as much."""
+    skid, presses = Skid(growing=True), [30] * 20 + [16] * 4 + [24] * 4 + [30] * 5
+    shears = [10 if press == 30 else press / 2 for press in presses]
+    for shear, press in zip(shears, presses, strict=True):
+        slid = skid.update(np.full((5, 10, 3), (0, shear / 10, -press / 10)), 0.01)
+    assert slid == pytest.approx(0.2 * 9.81 * 0.04**2, rel=0.1)
+
+
+def test_a_fall_is_reckoned_from_the_weight_that_is_missing():
+    fall = Fall()
+    for load in [5.0] * 100 + [2.5] * 20:
+        fall.update(load, 1.0, 0.0, 0.01)
+    assert fall.distance == pytest.approx(9.81 / 2 * 0.2**2 / 2, rel=0.05)
+
+
+@pytest.mark.parametrize(("hardest", "reason"), [(4, None), (6, "crushed")])
+def test_a_squeeze_is_judged_by_the_friction_even_after_it_has_passed(hardest, reason):
+    """The pads show a friction of 0.5, so each needs 2 N."""
+    robot = pads(lambda time: (0, 1, -hardest if 0.1 < time < 0.2 else -2))
+    watch = robot.start(detect_crush, most=2.5)
+    robot.step(100)
     assert (watch.failure and watch.failure.reason) == reason
+
+
+def test_a_hold_does_not_end_while_the_load_grows_or_with_nothing_lifted():
+    robot = pads(lambda time: (0, 1 + min(time, 1), -5))
+    assert robot.run(wait_for_steady_load) == pytest.approx(4, rel=0.01)
+    with pytest.raises(Failure, match="no weight hangs"):
+        pads(lambda time: (0, 0, -5)).run(wait_for_steady_load)
 
 
 @pytest.mark.parametrize(("alike", "reason"), [(True, None), (False, "disturbed")])

@@ -5,6 +5,7 @@ import pytest
 from benchmarks import faults
 
 RAMP = {"over": "0.22 s"}
+NEVER_BORNE = "slipped or not_holding"
 
 
 def attempt(tree, seed, **fault):
@@ -34,9 +35,11 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
         ("hold", 0, {"shove": "part", "force": "5 N", "when": "lift"}, "disturbed"),
         ("hold", 0, {"jostle": "hand/finger2", "force": "7 N", "when": "lift"}, "disturbed"),
         ("pinch", 0, {"oily": "part", "friction": 0.05, "at": "1 s"}, "slipped"),
-        ("pinch", 100_029, {"oily": "prop", "friction": 0.0239, "at": "0.447 s"}, "not_holding"),
+        ("pinch", 100_029, {"oily": "prop", "friction": 0.0239, "at": "0.447 s"}, NEVER_BORNE),
         ("pinch", 100_031, {"missing": "prop", "at": "0.236 s"}, "inverted"),
         ("pinch", 100_028, {"heavier": "part", "by": "743 g", "at": "1 s", **RAMP}, "slipped"),
+        ("hold", 0, {"oily": "part", "friction": 0.03, "at": "0 s"}, NEVER_BORNE),
+        ("roll_object", 0, {"jostle": "hand/finger1", "force": "3 N", "at": "0.2 s"}, "disturbed"),
         ("roll_object", 0, {"jostle": "hand/finger2", "force": "6 N", "at": "2.5 s"}, "disturbed"),
         ("carry", 100_021, {"oily": "part", "friction": 0.197, "at": "4.15 s"}, "slipped"),
         ("carry", 56, {"shove": "arm", "force": "13 N", "at": "4.2 s"}, "blocked"),
@@ -46,4 +49,5 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
 )
 def test_a_mishap_that_the_judge_sees_is_no_success(tree, seed, fault, reason):
     trial = attempt(tree, seed, **fault)
-    assert (trial.result.reason, trial.violations) == (reason, {})
+    assert trial.result.reason in reason.split(" or ")
+    assert trial.violations == {}

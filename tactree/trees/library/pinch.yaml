@@ -2,7 +2,6 @@ description: Pin an object to a wall with one finger, draw the arm back, and let
 cell: pinch
 inputs:
   speed: {default: 30 mm/s, description: How fast the arm retreats}
-  heaviest: {default: 4.5 N, description: "The most to trust the finger with. The wall bears some more."}
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
   - monitor:
@@ -14,11 +13,16 @@ do:
             - bears_weight: {least: 0.45 N}
         - monitor:
             watch:
-              - hold_with_fingers: {model: $model, follow_load: false}
-              # A heavy box draws the finger far down.
-              - detect_disturbance: {play: 3.5 mm, heaviest: $heaviest}
+              - detect_disturbance
+              - detect_slide: {most: 0.7 mm, growing: false}   # The wall hides some of a slide.
             do:
-              - wait: {for: 0.2 s, name: let go}
-              - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}
-              - wait: {for: 0.2 s}
-        - bears_weight   # The box may have fallen before the finger ever bore it.
+              - monitor:
+                  watch:
+                    - hold_with_fingers: {model: $model, follow_load: false}
+                  do:
+                    - wait: {for: 0.2 s, name: let go}
+                    - move_by: {name: retreat, offset: [0 mm, 30 mm, 0 mm], speed: $speed}
+                    - wait: {for: 0.2 s}
+              # The arm gives way a little as the run ends, and no finger will answer that.
+              - tighten_fingers: {by: 1.6}
+              - wait_for_steady_load   # The box may have fallen before the finger ever bore it.

@@ -7,19 +7,25 @@ do:
   - monitor:
       watch: [detect_overload]
       do:
-        - close_fingers
         - monitor:
-            watch: [detect_disturbance]
+            watch:
+              - detect_disturbance: {jostle: 0.5 N}
             do:
+              - close_fingers
               - monitor:
                   watch:
                     - hold_with_fingers
                   do:
                     - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+              - feel_hold: {as: taken}
               - parallel:
                   - move_by: {name: lift, offset: [0 mm, 0 mm, 10 mm], speed: 25 mm/s}
                   - set_grip: {as: grip}
         - feel_hold: {as: lifted}
+        - if:
+            test: $taken.weight < 0.75 * $lifted.weight
+            then:
+              - fail: {reason: slipped, message: the pads slid up the part before it came along}
         - monitor:
             watch:
               - limit_grip: {grip: $grip, most: 3}

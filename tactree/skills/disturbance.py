@@ -1,5 +1,7 @@
 """Refusing to vouch for a hold that something has upset."""
 
+from statistics import fmean
+
 import numpy as np
 
 from tactree.core.errors import Failure
@@ -73,16 +75,16 @@ async def detect_slide(
     succeeds, so put it in a monitor's `watch`, once the part hangs in the fingers.
 
     Args:
-        most: The reckoned slide, on any one pad. The true one may be several times as long.
+        most: The reckoned slide. The true one may be several times as long.
         growing: Whether the load may grow. If not, slower slides can be told.
     """
     skids = [Skid(growing) for _ in range(fingertips.fingers)]
     while True:
-        period = await tick()
-        for pad, skid in enumerate(skids):
-            if (slid := skid.update(fingertips.state.samples[:, pad], period)) > most:
-                where = f"{slid * 1e3:.1f} mm or more on finger {pad + 1}"
-                raise Failure("slipped", f"the part seems to have slid by {where}")
+        period, samples = await tick(), fingertips.state.samples
+        # Each pad moves only its share of the part's mass.
+        slid = fmean(skid.update(samples[:, pad], period) for pad, skid in enumerate(skids))
+        if slid > most:
+            raise Failure("slipped", f"the part seems to have slid by {slid * 1e3:.1f} mm or more")
 
 
 @skill(fails=["disturbed"])

@@ -33,11 +33,15 @@ def test_the_judge_agrees_and_the_tree_reports_the_true_angle():
     assert degrees(-result.variables["turned"]) == pytest.approx(stop, abs=2)
 
 
-@pytest.mark.parametrize("after", [0.7, 2.5], ids=["open", "pinching"])
-def test_a_shove_while_the_fingers_close_on_the_key_is_no_success(tmp_path, after):
-    shove = f"{{shove: arm, force: 20 N, direction: x, when: grip_in_place, at: {after} s}}"
+@pytest.mark.parametrize(
+    ("node", "after"),
+    [("grip_in_place", 0.7), ("grip_in_place", 2.5), ("turn", 2)],
+    ids=["open", "pinching", "turning"],
+)
+def test_a_shove_at_the_key_is_no_success(tmp_path, node, after):
+    shove = f"{{shove: arm, force: 23 N, direction: x, when: {node}, at: {after} s}}"
     (cell := tmp_path / "cell.yaml").write_text(f"extends: {CELL}\nfaults: [{shove}]")
-    assert load(TREE, cell).run().reason in ("overloaded", "torque_exceeded")
+    assert load(TREE, cell).run().reason in ("overloaded", "torque_exceeded", "disturbed")
 
 
 @pytest.mark.parametrize(
@@ -52,7 +56,8 @@ def test_a_shove_while_the_fingers_close_on_the_key_is_no_success(tmp_path, afte
 )
 def test_the_judge_rejects_a_wrong_tree(right, wrong, complaint):
     text = TREE.read_text().replace("cell: cell.yaml", "").replace(right, wrong)
-    text = re.sub(r"watch: \[.*\]", "watch: [wait: 1 min]", text)  # They would find it too.
+    # The tree's own checks would find some of these first.
+    text = re.sub(r"watch: \[.*\]", "watch: [wait: 1 min]", text).replace("jolt: 0.25 Nm,", "")
     with SimBench(CELL, seed=1) as robot:
         assert robot.run_tree(text).status == "success"
         assert complaint in " ".join(robot.verdict().unmet)

@@ -33,7 +33,7 @@ subtrees:
       - monitor:   # A push that the key bears shows only as the hand tips.
           watch: [torque_below: {limit: 0.65 Nm}]
           do: [grip_in_place: {force: 60 N}]
-      - turn: {about: $frames.key, by: -120 deg, until_stop: true, at_least: 45 deg, as: turned}
+      - turn: {about: $frames.key, by: -120 deg, until_stop: true, at_least: 45 deg, jolt: 0.25 Nm, as: turned}
     finally:
       - open_gripper: {width: 20 mm}
       - retract: {by: 40 mm}

@@ -46,6 +46,7 @@ _PRISED = 0.0015
 _LEFT_BEHIND = 0.2
 """rad by which the hand may trail its target, beyond what the torque winds its spring up by."""
 _CHECK_EVERY = radians(2)
+_BEYOND_THE_ARM = ("joint_limit", "unreachable", "over_limit")
 
 
 def _refuse_twist(arm: ArmView, torque: float) -> None:
@@ -60,7 +61,7 @@ def _refuse_no_room(by: float, until_stop: bool, at_least: float) -> None:
 
 
 @skill(
-    fails=["blocked", "no_stop", "slipped", "joint_limit", "off_axis", "unreachable", "over_limit"],
+    fails=["blocked", "no_stop", "slipped", "disturbed", "off_axis", *_BEYOND_THE_ARM],
     checks=[_refuse_twist, _refuse_no_room],
 )
 async def turn(
@@ -74,6 +75,7 @@ async def turn(
     torque: Positive[Torque] = 0.5,
     speed: Annotated[AngularSpeed, Range(above=0, max=1)] = 0.2,
     play: Positive[Length] = 0.01,
+    jolt: Positive[Torque] | None = None,
 ) -> Angle:
     """Turn what the hand holds about an axis, giving way in all else. Returns the hand's angle.
 
@@ -88,6 +90,8 @@ async def turn(
         torque: What a stop must bear. Keep it over the part's friction and under the grip's.
         speed: How fast. Much faster, and the blow of a stop prises the fingers apart.
         play: How far the hand may give way.
+        jolt: Fail if the torque across the axis jumps by this much in a tick, beyond any jump
+            about it. A push on the hand shows only so, since the bearing takes its force.
     """
     _refuse_twist(arm, torque)
     _refuse_no_room(by, until_stop, at_least)
@@ -98,7 +102,7 @@ async def turn(
     if goal < abs(by) and not until_stop:
         raise _out_of_reach(goal)
     speed = min(speed, arm.limits.turn_speed) * arm.limits.pace
-    while not await hand.advance(goal, speed, torque):
+    while not await hand.advance(goal, speed, torque, jolt):
         if not await hand.stands(torque):
             continue
         if not until_stop or hand.angle < at_least:
@@ -139,16 +143,19 @@ class _Turning:
             refuse_clash(self._arm, path)
         return angle if reached == len(angles) else float(angles[max(reached - 3, 0)])
 
-    async def advance(self, goal: float, speed: float, torque: float) -> bool:
+    async def advance(self, goal: float, speed: float, torque: float, jolt: float | None) -> bool:
         """Go on until the goal, which gives True, or until the torque."""
         rate = 0.0
         while self.angle < goal:
             homing = max(_HOMING * (goal - self.angle), _CRAWL)
             rate = min(rate + _ACCELERATION * TICK, speed, homing)
+            before = self._arm.state.wrench.torque
             await self._step(rate)
             self._twist.update(self.angle, self._felt)
             if self._felt >= torque:
                 return False
+            if jolt is not None:
+                self._refuse_jolt(self._arm.state.wrench.torque - before, jolt)
             if self._aimed - self.angle > _LEFT_BEHIND + torque / TURN_STIFFNESS:
                 short = f"{degrees(self.angle):.0f}°, though it feels only {self._felt:.2f} Nm"
                 raise Failure("unreachable", f"the arm could only turn {short}")
@@ -178,6 +185,13 @@ class _Turning:
             if since is not None:
                 cause = f"the fingers seem to have slid round the part from {degrees(since):.0f}°"
                 raise Failure("slipped", f'{cause}; grip harder, or lower "torque"')
+
+    def _refuse_jolt(self, jump: Array, most: float) -> None:
+        """A notch or a stop bends the grip too, but by twisting it."""
+        twist = jump.dot(self._along)
+        if (bending := norm(jump - twist * self._along)) > most + abs(twist):
+            at = f"at {degrees(self.angle):.0f}°"
+            raise Failure("disturbed", f"something jolted the hand with {bending:.2f} Nm {at}")
 
     def _pose(self, angle: float) -> Pose:
         return self._start.rotated(angle * self._along, self._frame.position)

@@ -16,7 +16,7 @@ from tactree.hal.device import Actuator, Device, Robot
 from tactree.hal.gripper import Gripper
 from tactree.skills.dropped_calls import dropped_call
 from tactree.skills.model import UNAVAILABLE, Skill
-from tactree.skills.results import describe, fits
+from tactree.skills.results import TO_FAIL, describe, fits
 from tactree.skills.waiting import NEXT_TICK, Ledger, forgotten_await, stepping
 
 PATIENCE = 120.0
@@ -221,16 +221,15 @@ def _check_result(skill: Skill[..., Any], result: object) -> None:
     if inspect.iscoroutine(result):
         result.close()
         raise forgotten_await(getattr(result, "__name__", "tick"))
-    if fits(result, skill.result) and not isinstance(result, Awaitable):
+    verdict = isinstance(result, bool | np.bool_ | Failure) and not skill.is_condition
+    if verdict and not skill.heeded:
+        cause = "but an action that returns has succeeded"
+    elif not fits(result, skill.result) or isinstance(result, Awaitable):
+        cause = f"but its signature says -> {describe(skill.result)}"
+    else:
         return
-    cure = "return what it declares, or change the annotation"
-    if isinstance(result, bool | np.bool_ | Failure) and not skill.is_condition:
-        cure = 'to fail, write raise Failure("reason")'
-    raise Abort(
-        "wrong_result",
-        f"{skill.name} returned {reprlib.repr(result)}, "
-        f"but its signature says -> {describe(skill.result)}; {cure}",
-    )
+    cure = f"to fail, {TO_FAIL}" if verdict else "return what it declares, or change the annotation"
+    raise Abort("wrong_result", f"{skill.name} returned {reprlib.repr(result)}, {cause}; {cure}")
 
 
 def _foreign_await(skill: Skill[..., Any]) -> Abort:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, update_wrapper
-from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
 from tactree.core.errors import suggest
 from tactree.hal.device import Actuator, Device
@@ -46,6 +47,8 @@ class Skill(Generic[_P, _R]):
         self.result: Any = signature.result
         """The return annotation; `NoneType` for an action that yields nothing."""
         self.is_condition = not inspect.iscoroutinefunction(function) and self.result is bool
+        self.heeded = True
+        """False where a tree would throw an answer away, so that giving one is a mistake."""
         self.reason = reason or f"not_{self.name}"
         """Why a condition fails when it does not hold."""
         self.reading = reading
@@ -101,6 +104,12 @@ class Skill(Generic[_P, _R]):
         if inspect.iscoroutine(outcome):
             expect_await(outcome)
         return outcome
+
+    def unheeded(self) -> Self:
+        """This action, for a place in a tree where nothing would notice its True or False."""
+        twin = copy.copy(self)
+        twin.heeded = False
+        return twin
 
     def check_choices(self, ports: Mapping[str, Any]) -> None:
         """Raise `TypeError` unless exactly one port of each `one_of` group has a value."""

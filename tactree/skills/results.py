@@ -8,6 +8,9 @@ import numpy as np
 
 from tactree.skills.signature import alternatives
 
+TO_FAIL = 'make it a condition, with a plain "def" and "-> bool", or raise Failure("reason")'
+"""The cure for an action that means to fail by returning False."""
+
 _STAND_INS: dict[type, tuple[type, ...]] = {
     bool: (bool, np.bool_),
     int: (Integral,),
@@ -30,6 +33,17 @@ def fits(value: object, annotation: Any) -> bool:
         return isinstance(value, _STAND_INS.get(kind, kind))
     except TypeError:  # `Any`, a type variable or a protocol: nothing to hold it to.
         return True
+
+
+def is_answer(annotation: Any) -> bool:
+    """Whether the annotation names `bool`, alone or among other types."""
+    if len(members := alternatives(annotation)) > 1:
+        return any(map(is_answer, members))
+    if get_origin(annotation) is Annotated:
+        return is_answer(get_args(annotation)[0])
+    if get_origin(annotation) is Literal:
+        return any(isinstance(value, bool) for value in get_args(annotation))
+    return annotation in _STAND_INS[bool]
 
 
 def describe(annotation: Any) -> str:

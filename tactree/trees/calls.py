@@ -16,6 +16,7 @@ from tactree.hal.arm import Arm
 from tactree.hal.device import Device
 from tactree.hal.gripper import Gripper
 from tactree.skills.model import UNAVAILABLE, Skill
+from tactree.skills.results import TO_FAIL, fits, is_answer
 from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.flow import UNDECLARED, Claim, Flow, in_order
@@ -32,6 +33,8 @@ class Step:
     """Without the keys that every node takes."""
     name: str
     store: Scalar | None = None
+    watched: bool = False
+    """Whether it stands directly under a monitor's `watch`."""
 
     @property
     def common(self) -> dict[str, Any]:
@@ -103,6 +106,8 @@ class Calls:
             claims={name: Claim(step.word, step.place) for n, name in bound if n.claims and name},
             result=result,
         )
+        if not skill.is_condition and (step.watched or not step.store):
+            skill = self._unheeded(step, skill)
         node = plan.Call(**step.common, skill=skill, devices=devices, ports=ports)
         return node, flow if skill.is_condition else replace(flow, halted=0)
 
@@ -127,6 +132,18 @@ class Calls:
         )
         node = plan.Subtree(**step.common, routine=callee.routine, inputs=defaults | inputs)
         return node, in_order(self._variables.take_reads(), inside)
+
+    def _unheeded(self, step: Step, action: Skill[..., Any]) -> Skill[..., Any]:
+        """An action that returns False has succeeded, so an answer must not be thrown away."""
+        if is_answer(action.result):
+            cause = f'{action.name} is an "async def", so it succeeds even if it returns False'
+            if step.watched:
+                text = f"{cause}, and would guard nothing; {TO_FAIL}"
+            else:
+                text = f'{cause}; keep its answer with "as:", or {TO_FAIL}'
+            self._problems.add(step.place, text)
+        may_return_anything = fits(object(), action.result)
+        return action.unheeded() if may_return_anything else action
 
     def _ports(
         self, step: Step, keys: Mapping[str, Key], needs: Sequence[str] = ()

@@ -108,6 +108,7 @@ class Control:
             case Slot.TEXT:
                 if not isinstance(node, Scalar):
                     raise wrong(node, self._step.word, 'text (in quotes, if it has ": " in it)')
+                _refuse_braces(node)
                 return as_value(read_template(node, self._variables))
             case kind:
                 return as_value(read_term(kind, node, key, self._variables))
@@ -115,7 +116,7 @@ class Control:
     def _block(self, field: str, node: Node) -> plan.Block:
         guard = self._fields.get("test") or self._fields.get("times")
         with self._variables.ruled_out(_is_known(guard, field == "otherwise")):
-            block, self._parts.blocks[field] = self._steps.block(node)
+            block, self._parts.blocks[field] = self._steps.block(node, watched=field == "watch")
         return block
 
     def _choices(self, nodes: list[Node]) -> tuple[plan.Choice, ...]:
@@ -204,6 +205,13 @@ class Control:
 
 def _is_known(test: object, to_hold: bool) -> bool:
     return isinstance(test, plan.Constant) and bool(test.value) == to_hold
+
+
+def _refuse_braces(text: Scalar) -> None:
+    """The shell's way to name a variable would be printed as it stands."""
+    if braced := re.search(r"\$\{\s*([\w.]+)\s*\}", text.text.replace("$$", "")):
+        cure = f'write "${braced[1]}", or "$$" for a dollar sign'
+        raise mistake(text.place, f"{quoted(braced[0])} is not filled in; {cure}")
 
 
 def _reason(text: str, place: Place) -> str:

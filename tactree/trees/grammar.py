@@ -143,3 +143,12 @@ FORMS = {
         "reason",
     ),
 }
+
+
+def owners_of(key: str) -> list[str]:
+    """All that takes this key, in words."""
+    owners = ["the file's top level"] if key in FILE_KEYS else []
+    owners += ["a subtree"] if key in ROUTINE_KEYS else []
+    owners += ["a branch of priority"] if key in CHOICE_KEYS else []
+    nodes = [f'"{word}"' for word, form in FORMS.items() if key in form.parts]
+    return owners + (["a node that has steps"] if key in _DO else nodes)

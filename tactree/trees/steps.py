@@ -11,12 +11,13 @@ from tactree.core.kinds import Flag
 from tactree.core.problems import mistake, quoted
 from tactree.core.values import FLAGS, read_term
 from tactree.skills.asking import CONFIRMATION, ask
+from tactree.skills.results import is_answer
 from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Calls, Step
 from tactree.trees.controls import Control
 from tactree.trees.flow import UNDECLARED, UNREADABLE, Flow, in_order
-from tactree.trees.grammar import FORMS
+from tactree.trees.grammar import FORMS, owners_of
 from tactree.trees.variables import Variables, as_value, written_in
 
 if TYPE_CHECKING:
@@ -31,12 +32,12 @@ class Steps:
         self._routines = routines
         self._calls = Calls(routines.devices, variables, self.problems)
 
-    def block(self, node: Node) -> tuple[plan.Block, list[Flow]]:
+    def block(self, node: Node, *, watched: bool = False) -> tuple[plan.Block, list[Flow]]:
         nodes, flows = [], []
         for item in as_list(node):
             try:
                 with self._routines.extent.node(item.place):
-                    made, flow = self._node(item)
+                    made, flow = self._node(item, watched)
                 nodes.append(made)
             except InputError as error:
                 self.problems.note(error)
@@ -66,6 +67,8 @@ class Steps:
             cure = suggest(step.word, conditions)
             if self.variables.kind(step.word):
                 cure = f'did you mean "${step.word}"?'
+            elif (action := self._routines.skills.get(step.word)) and is_answer(action.result):
+                cure = 'it is an "async def", and a condition is a plain "def"'
             cause = f"{key} needs an expression or a condition, and {quoted(step.word)} is neither"
             raise mistake(step.place, f"{cause}; {cure}")
         if step.store:
@@ -73,11 +76,11 @@ class Steps:
         call, flow = self._calls.skill(step, conditions[step.word])
         return call, flow.catching({call.skill.reason, UNDECLARED})[0]
 
-    def _node(self, item: Node) -> tuple[plan.Node, Flow]:
+    def _node(self, item: Node, watched: bool) -> tuple[plan.Node, Flow]:
         if isinstance(item, Items):
             step = Step("sequence", item.place, item, "sequence")
         else:
-            step = self._step(item)
+            step = replace(self._step(item), watched=watched)
         node: plan.Node
         if step.word in FORMS:
             node, flow = Control(self, step, FORMS[step.word]).read()
@@ -121,6 +124,9 @@ class Steps:
     def _unknown(self, step: Step) -> InputError:
         if isinstance(step.given, Table) and "do" in step.given.entries:
             self.block(step.given.entries["do"])
+        if owners := owners_of(step.word):
+            cause = f"{quoted(step.word)} is not a step, but a key of {' or '.join(owners)}"
+            return mistake(step.place, f'{cause}; put it beside the other keys there, with no "- "')
         if not self._routines.sources.complete:
             return InputError()
         cure = suggest(step.word, self.words)
@@ -128,7 +134,9 @@ class Steps:
             cure = 'an expression goes under "test", "when", "while" or "until"'
         elif ":" in step.word:
             cure = "a colon needs a space after it"
-        elif not cure.startswith("did"):
+        elif cure.startswith("did"):
+            cure += " If it is a skill of your own, add --skills FILE"
+        else:
             cure = '"tactree list" shows the skills, and --skills adds your own'
         return mistake(
             step.place, f"there is no node, skill or subtree {quoted(step.word)}; {cure}"

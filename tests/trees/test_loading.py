@@ -3,6 +3,7 @@
 import random
 import re
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -63,7 +64,22 @@ def lucky() -> bool:
     return CHANCE.random() < 0.7
 
 
-SKILLS = Registry([touch, put, grip, low, drain, gamble, lucky])
+@skill
+async def gentle() -> bool:
+    return False
+
+
+@skill
+async def vague() -> Any:
+    return True
+
+
+@skill
+async def bare():
+    return True
+
+
+SKILLS = Registry([touch, put, grip, low, drain, gamble, lucky, gentle, vague, bare])
 FAKE = load_cell("fake")
 TWO_ARMS = """\
 backend: fake
@@ -105,7 +121,14 @@ def whole(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("^tuch", 'did you mean "touch"?'),
+        ("^tuch", 'did you mean "touch"? If it is a skill of your own, add --skills'),
+        ("touch, ^finally: [touch]", 'a key of the file\'s top level or a subtree or "try"'),
+        ("if: {test: low, then: [touch]}, ^else: [touch]", 'not a step, but a key of "if"'),
+        ("set: {n: 1}, log: ^'got ${n}'", 'write "$n"'),
+        ("^gentle, touch", 'keep its answer with "as:", or make it a condition'),
+        ("monitor: {watch: [^gentle], do: [touch]}", "would guard nothing"),
+        ("monitor: {watch: [^gentle: {as: ok}], do: [touch]}", "would guard nothing"),
+        ("if: {test: ^gentle, then: [touch]}", 'a condition is a plain "def"'),
         ("^retyr: {do: [touch: {as: p, travel: ^1}]}, log: $p", 'did you mean "retry"?'),
         ("touch: {^trvel: 1 mm}", 'no port "trvel"; did you mean "travel"?'),
         ("grip: {^widht: 1 mm}", 'did you mean "width"?'),
@@ -372,3 +395,14 @@ def test_a_garbled_file_gets_messages_and_never_a_traceback():
             load(text[: spot.start()] + rng.choice(junk) + text[spot.end() :], cell=FAKE)
         except InputError as error:
             assert error.problems
+
+
+def test_an_actions_answer_may_be_kept():
+    kept = run(load("do: [gentle: {as: a}, vague: {as: b}, log: '$${a}']")).variables
+    assert (kept["a"], kept["b"]) == (False, True)
+
+
+@pytest.mark.parametrize("watcher", ["bare", "vague", "vague: {as: ok}"])
+def test_a_watcher_that_answers_unannounced_aborts_the_run(watcher):
+    with pytest.raises(Abort, match=r"returned True.*make it a condition"):
+        run(load(whole(f"monitor: {{watch: [{watcher}], do: [touch]}}")))

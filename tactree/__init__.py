@@ -69,6 +69,8 @@ if TYPE_CHECKING:
     from tactree.skills.model import skill as skill
     from tactree.skills.model import tick as tick
 
+    __version__: str
+
 _EXPORTS = {
     "cells.cell": "Cell",
     "cells.loading": "load_cell",
@@ -103,6 +105,8 @@ if not TYPE_CHECKING:  # A type checker would take `__getattr__` to mean that an
     __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("tactree")
         if name not in _HOMES:
             raise AttributeError(f"module 'tactree' has no attribute {name!r}")
         globals()[name] = getattr(import_module(f"tactree.{_HOMES[name]}"), name)

@@ -60,9 +60,9 @@ def _tactree(
     """Behaviour-tree skills for robots that work by touch. Try: tactree run assemble"""
     context.with_resource(_aborting_on_signals())  # Further out, Typer would swallow Ctrl-C.
     if version:
-        from importlib import metadata
+        from tactree import __version__
 
-        say(f"tactree {metadata.version('tactree')}")
+        say(f"tactree {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())

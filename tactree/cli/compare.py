@@ -76,7 +76,7 @@ def command(
     from tactree.runs.evaluation_files import COMPARISON_FILE, FORMAT, JOURNAL_FILE
     from tactree.runs.folder import write_json
     from tactree.runs.runner import Runner
-    from tactree.runs.sitting import claim_folder
+    from tactree.runs.sitting import Aim, claim_folder
 
     limit = options.parse_time_limit(time_limit)
     both = TaskChoice(
@@ -86,7 +86,10 @@ def command(
     with stdout_reserved(json):
         first = _side(choices["a"], set_a or values_a)
         second = _side(choices["b"], set_b or values_b)
-        match = Match(first, second, n=trials, seed=seed)
+        aim = Aim(seed, trials)
+        for name in choices:
+            aim = aim.or_saved(resume and resume / name)
+        match = Match(first, second, n=aim.trials, seed=aim.seed)
         if not match.tasks and (resume or any(astuple(both))):
             raise typer.BadParameter("both sides have been run; leave out the options for a run")
         kept = claim_folder("compare", out, resume, f"[ab]/{JOURNAL_FILE}")

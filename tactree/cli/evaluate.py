@@ -15,19 +15,30 @@ if TYPE_CHECKING:
     from tactree.runs.evaluation import Evaluation
     from tactree.runs.sitting import Sitting
 
+TRIALS = 100
+"""By default."""
+
 
 def command(
     context: typer.Context,
     tree: options.Tree,
     trials: Annotated[
-        int,
+        int | None,
         typer.Option(
-            "-n", "--trials", min=1, max=options.MOST_TRIALS, metavar="N", help="How many trials."
+            "-n",
+            "--trials",
+            min=1,
+            max=options.MOST_TRIALS,
+            metavar="N",
+            help=f"How many trials.  [default: {TRIALS}]",
         ),
-    ] = 100,
+    ] = None,
     seed: Annotated[
-        int, typer.Option(min=0, metavar="FIRST", help="The first trial's seed; the rest count up.")
-    ] = 0,
+        int | None,
+        typer.Option(
+            min=0, metavar="FIRST", help="The first trial's seed; the rest count up.  [default: 0]"
+        ),
+    ] = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     min_success: Annotated[
@@ -54,15 +65,17 @@ def command(
     """Run a tree on many seeds, and count how often it works."""
     from tactree.runs.workers.local import head_start
 
-    call_off = context.with_resource(head_start(jobs if cluster is None else 1, trials))
+    call_off = context.with_resource(head_start(jobs if cluster is None else 1, trials or TRIALS))
 
     from tactree.cli import turns
     from tactree.cli.operator import TerminalOperator
     from tactree.runs.hardware import is_hardware
     from tactree.runs.runner import Runner
-    from tactree.runs.sitting import open_sitting
+    from tactree.runs.sitting import Aim, open_sitting
     from tactree.runs.trials import refuse_real_robot
 
+    aim = Aim(seed, trials, min_success).or_saved(resume)
+    seed, trials = aim.seed or 0, aim.trials or TRIALS
     limit = options.parse_time_limit(time_limit)
     choice = TaskChoice(
         tree, cell, settings, values, skills, mocks, speed, answers, stop_after, time_limit
@@ -75,18 +88,15 @@ def command(
         between, plan = turns.choose_reset(task, reset, trials, jobs, skills or ())
         observers = [TerminalOperator(None)]
         runner = Runner(task, jobs, cluster, limit, reset=between, observers=observers)
-        with open_sitting(runner, range(seed, seed + trials), out, resume) as sitting:
+        with open_sitting(runner, range(seed, seed + trials), out, resume, min_success) as sitting:
             if left := trials - sitting.resumed:
                 what = f"run {count(left, 'trial')} of {tree}{plan}"
                 turns.confirm_trials(task, between, what, yes=yes, resuming=resume is not None)
             again = resume_command(context, sitting.folder)
             ending = attend(sitting, resume_hint(again), shown=not json)
             evaluation = sitting.evaluation(ending.stopped)
-            passed = not ending.stopped and evaluation.rate >= (min_success or 0)
             summary = sitting.save(
                 evaluation,
-                min_success=min_success,
-                passed=None if min_success is None else passed,
                 run_command=None if is_hardware(task.cell) else choice.run_command,
                 resume_command=again,
             )
@@ -94,7 +104,7 @@ def command(
         print_json(summary)
     else:
         _explain(sitting, evaluation, summary)
-    return ending.status or (Exit.SUCCESS if passed else Exit.FAILURE)
+    return ending.status or (Exit.FAILURE if summary["passed"] is False else Exit.SUCCESS)
 
 
 def _explain(sitting: Sitting, evaluation: Evaluation, summary: dict[str, Any]) -> None:

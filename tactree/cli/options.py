@@ -1,10 +1,14 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from tactree.core.errors import InputError
+from tactree.runs import amounts
 
 Tree = Annotated[
     str, typer.Argument(metavar="TREE", help="A tree's file, or the name of a shipped one.")
@@ -109,7 +113,8 @@ ResumeTrials = Annotated[
     typer.Option(
         "--resume",
         metavar="DIR",
-        help="Keep the trials in this folder, from the same command, and run only the rest.",
+        help="Keep the trials in this folder, from the same command, and run only the rest. "
+        "-n and --seed are then as before, unless given.",
     ),
 ]
 Seed = Annotated[
@@ -158,60 +163,38 @@ def _assignments(assignments: Iterable[str] | None, option: str, form: str) -> d
     return settings
 
 
-def parse_share(text: str) -> float:
-    """A number, from `0.995` or `99.5%`. Anything else gives NaN, which lies in no range."""
-    import decimal
-
-    number = text.strip()
-    try:
-        return float(decimal.Decimal(number.removesuffix("%")) / (100 if "%" in number else 1))
-    except decimal.DecimalException:
-        return float("nan")
-
-
 def parse_speed(text: str | None) -> float:
-    speed = 1.0 if text is None else parse_share(text)
-    if not 0.01 <= speed <= 1:
-        cure = "write a share of full speed from 1% to 100%, as 0.25 or 25%"
-        raise typer.BadParameter(f'{cure}; got "{text}"', param_hint="--speed")
-    return speed
+    with _as_bad_parameter():
+        return 1.0 if text is None else amounts.read_speed(text)
 
 
 def parse_quantity(kind: object, text: str, option: str, *, bare: str = "") -> float:
-    """In SI, as a port of type `kind` reads it. `bare` is the unit of a number that has none."""
-    from tactree.core.document import Scalar
-    from tactree.core.errors import InputError, Place
-    from tactree.core.values import read_value
-
-    with_unit = f"{text} {bare}" if bare and text[-1:].isdigit() else text
-    try:
-        return float(read_value(kind, Scalar(Place(""), with_unit), "it"))
-    except InputError as error:
-        raise typer.BadParameter(error.problems[0].message, param_hint=option) from None
+    with _as_bad_parameter():
+        return amounts.read_quantity(kind, text, option, bare=bare)
 
 
 def parse_time_limit(text: str | None) -> float | None:
-    """Seconds, from `30s`, `2 min` or a bare number of them. `none` is infinity."""
-    from tactree.core.quantities import Duration, Positive
-
-    if text is None:
-        return None
-    if text == "none":
-        return float("inf")
-    return parse_quantity(Positive[Duration], text, "--time-limit", bare="s")
+    with _as_bad_parameter():
+        return amounts.read_time_limit(text)
 
 
 def parse_stop_after(text: str | None) -> float | None:
-    from tactree.core.quantities import Duration, NonNegative
+    with _as_bad_parameter():
+        return amounts.read_stop_after(text)
 
-    if text is None:
-        return None
-    return parse_quantity(NonNegative[Duration], text, "--stop-after", bare="s")
+
+@contextmanager
+def _as_bad_parameter() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problem = error.problems[0]
+        raise typer.BadParameter(problem.message, param_hint=problem.place.file) from None
 
 
 def parse_rate(text: str | float) -> float:
     """A rate, as 0.995 or as 99.5%."""
-    if not 0 <= (share := parse_share(str(text))) <= 1:
+    if not 0 <= (share := amounts.read_share(str(text))) <= 1:
         raise typer.BadParameter(f'write a rate from 0 to 1, or from 0% to 100%; got "{text}"')
     return share
 

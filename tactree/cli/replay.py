@@ -42,7 +42,7 @@ def _explain(outcome: Replay) -> None:
     if (difference := outcome.difference) is None:
         say(f"All ticks agree ({count(outcome.ticks, 'tick')})", colour="green")
         if not outcome.complete:
-            say("  The record breaks off there, before the end of the run.")
+            say("  The record breaks off there, as that of a run that was killed or still goes on.")
         return
     say(
         f"The first difference is at tick {difference.tick} ({difference.time:.2f} s)", colour="red"

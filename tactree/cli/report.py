@@ -29,6 +29,8 @@ def command(
         report = write_report(run, out, film=not no_film)
     if problem := report.summary.get("film_problem"):
         say(f"The page has no film: {problem}", colour="yellow", error=True)
+    if loss := report.summary.get("loss"):
+        say(f"The page lacks the end of the run: {loss}", colour="yellow", error=True)
     if (first := report.summary.get("stretch", {}).get("first", 1)) > 1:
         cure = "give an earlier part's file to see that"
         say(f"The page begins at part {first} of the run; {cure}", colour="yellow", error=True)

@@ -7,18 +7,20 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tactree.cli import options
 from tactree.cli.output import Exit, count, print_json, say, stdout_reserved
 from tactree.cli.trial_progress import noting_stop, say_unfinished, trial_bar
+from tactree.runs.amounts import read_share
 
 if TYPE_CHECKING:
     from tactree.learning.tuning.space import Space
     from tactree.learning.tuning.trade import Trade
     from tactree.learning.tuning.verdict import Verdict
+    from tactree.runs.journal import Journal
 
 MOST_TRIALS = 100_000
 _HEADER = "round  failures  median time  peak force    cost    KL"
@@ -28,7 +30,7 @@ _ROW = (
 
 
 def _weight(text: str) -> float:
-    if not 0 <= (weight := options.parse_share(str(text))) <= 1e6:
+    if not 0 <= (weight := read_share(str(text))) <= 1e6:
         raise typer.BadParameter(f'write a number from 0 to a million; got "{text}"')
     return weight
 
@@ -106,12 +108,26 @@ def command(
     limit = options.parse_time_limit(time_limit)
     names, cases = options.parse_names(only), options.parse_across(across)
     recipe = Recipe(trade, names, cases, trials, check, kl, seed)
+    search = {
+        "-n": trials,
+        "--check": check,
+        "--seed": seed,
+        "--kl": kl,
+        "--max-loss": max_loss,
+        "--success": success,
+        "--time": time,
+        "--force": force,
+        "--max-force": max_force,
+        "--only": ",".join(names),
+        "--across": " ".join(across or ()),
+    }
     with stdout_reserved(json), noting_stop() as ending:
         task = load_task(tree, cell, settings, values, skills, None, None)
         tuner, out = Tuner(task, recipe), out or Path(f"{task.name}.values.yaml")
         claim(out)
         unfinished = out.with_name(f"{out.name}.journal")
-        with open_journal(unfinished, Runner(task, jobs, cluster, limit)) as journal:
+        with open_journal(unfinished, Runner(task, jobs, cluster, limit), search=search) as journal:
+            _refuse_another_search(journal, search)
             if task.cell.goal is None:
                 unjudged = "has no goal, so a success is only the tree's own word"
                 say(f"The cell {task.cell.name} {unjudged}", colour="yellow", error=True)
@@ -142,6 +158,22 @@ def command(
         else:
             say(f"Keep the starting values: {verdict.objection}", colour="yellow")
     return Exit.SUCCESS if saved else Exit.FAILURE
+
+
+def _refuse_another_search(journal: Journal, search: dict[str, Any]) -> None:
+    """It would ask for other trials, and in the end delete those that the journal has."""
+    from tactree.core.errors import Place
+    from tactree.core.problems import mistake
+    from tactree.runs.journal import AFRESH
+
+    began = journal.notes["search"]
+    if other := [
+        f"no {flag}" if value in (None, "") else f"{flag} {value}"
+        for flag, value in began.items()
+        if value != search[flag]
+    ]:
+        cause = f"this tuning began with {', '.join(other)}"
+        raise mistake(Place(str(journal.path)), f"{cause}; go back to that to resume, or {AFRESH}")
 
 
 def _trade(

@@ -26,7 +26,7 @@ def compare(
     seed: int | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
-    time_limit: float | None = None,
+    time_limit: float | str | None = None,
 ) -> Contrast:
     """Tell on paired seeds whether one is better. Raises `InputError` if they cannot be compared.
 

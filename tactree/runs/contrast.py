@@ -52,6 +52,9 @@ class Contrast:
     def paired(self) -> Comparison:
         return Comparison(self.a.outcomes, self.b.outcomes)
 
+    def __bool__(self) -> bool:
+        raise TypeError('a comparison is neither true nor false; ask whether its better is "B"')
+
     def __iter__(self) -> Iterator[Side]:
         return iter((self.a, self.b))
 

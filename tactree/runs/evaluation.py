@@ -96,6 +96,9 @@ class Evaluation:
     stopped: Abort | None = None
     """What cut it short."""
 
+    def __bool__(self) -> bool:
+        raise TypeError("an evaluation is neither true nor false; compare its rate with your mark")
+
     @cached_property
     def _tally(self) -> _Tally:
         return _Tally(self.results)

@@ -2,13 +2,14 @@
 
 A simulated trial is a pure function of its seed and settings. So an evaluation or a tuning resumes
 by starting again, and finding here what it has run before. The file is JSON Lines: a header with
-the task's fingerprint, then a row for each trial, in the order in which they ended.
+the task's fingerprint, then a row for each trial, in the order in which they ended. A later
+sitting that aims at something else adds a row of new notes.
 """
 
 import fcntl
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,7 +24,9 @@ from tactree.runs.stored_results import StoredResults, exact_fields, restored
 from tactree.runs.trials import Batch, Trial
 
 FORMAT = 1
-_AFRESH = "start afresh with another --out"
+AFRESH = "start afresh with another --out"
+_NOTES = b'{"notes"'
+"""How a row of new notes begins."""
 
 
 class Journal:
@@ -33,7 +36,7 @@ class Journal:
         self.path, self._file, self._runner = Path(file.name), file, runner
         self.fingerprint = Fingerprint(runner.task, runner.time_limit)
         self.notes = notes
-        """What the caller that began the file said of it."""
+        """What the caller that began the file said of it, and any `amend` since."""
         self.rows: dict[Trial, int] = {}
         """Where each finished trial stands in the file. No more of it is held in memory."""
         self.cpu_seconds, self.peak_memory = 0.0, 0
@@ -56,6 +59,12 @@ class Journal:
                     raise Abort("edited", f"{edited} was edited meanwhile; undo that to resume")
                 self.keep(batch)
                 progress(batch)
+
+    def amend(self, **notes: Any) -> None:
+        """Raises `Abort` if the disk is full."""
+        if (amended := {**self.notes, **notes}) != self.notes:
+            self._append({"notes": amended})
+            self.notes = amended
 
     def keep(self, batch: Batch) -> None:
         for trial, result in zip(batch.trials, batch.results, strict=True):
@@ -90,20 +99,18 @@ class Journal:
 
     def _read(self) -> None:
         header = None
-        with self.path.open("rb") as file:
-            # A kill or a full disk may have cut the last line short.
-            whole = (line for line in file if line.endswith(b"\n"))
-            for number, line in enumerate(whole, start=1):
-                with _unless_damaged(place := Place(str(self.path), number)):
-                    row = json.loads(line)
-                    if header is None:
-                        check_format(row.get("format"), FORMAT, place, "journal")
-                        header = row
-                    else:
-                        trial = Trial(restored(row).seed, tuple(row["settings"].items()))
-                        self._count(trial, row, self._size)
-                self._size += len(line)
+        noted = read_notes(self.path)
+        for place, line in _lines(self.path):
+            with _unless_damaged(place):
+                row = json.loads(line)
+                if header is None:
+                    header = row
+                elif not line.startswith(_NOTES):
+                    trial = Trial(restored(row).seed, tuple(row["settings"].items()))
+                    self._count(trial, row, self._size)
+            self._size += len(line)
         if header is not None:
+            self.notes = noted
             self._accept(header)
         self._file.truncate(self._size)
         if header is None:
@@ -111,11 +118,10 @@ class Journal:
 
     def _accept(self, header: Mapping[str, Any]) -> None:
         with _unless_damaged(place := Place(str(self.path))):
-            self.notes = dict(header["notes"])
             written = self._written if self.rows else header["data"]
             if changes := self.fingerprint.changes_since(header, written):
                 cause = f"these trials began with other {changes}"
-                raise mistake(place, f"{cause}; go back to those to resume, or {_AFRESH}")
+                raise mistake(place, f"{cause}; go back to those to resume, or {AFRESH}")
 
     def _append(self, row: Mapping[str, object]) -> int:
         """Returns where the row begins."""
@@ -144,7 +150,7 @@ def open_journal(path: Path, runner: Runner, **notes: Any) -> Iterator[Journal]:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            cure = f"wait for it, or {_AFRESH}"
+            cure = f"wait for it, or {AFRESH}"
             raise mistake(Place(str(path)), f"another process is using this; {cure}") from None
         new, journal = not file.tell(), None
         try:
@@ -155,9 +161,30 @@ def open_journal(path: Path, runner: Runner, **notes: Any) -> Iterator[Journal]:
             raise
 
 
+def read_notes(path: Path) -> dict[str, Any]:
+    """The latest, or none if there is no journal. Raises `InputError` if it is unsound."""
+    notes = {}
+    with suppress(OSError):  # `open_journal` will tell.
+        for place, line in _lines(path):
+            if place.line == 1 or line.startswith(_NOTES):
+                with _unless_damaged(place):
+                    row = json.loads(line)
+                    if place.line == 1:
+                        check_format(row.get("format"), FORMAT, place, "journal")
+                    notes = dict(row["notes"])
+    return notes
+
+
+def _lines(path: Path) -> Iterator[tuple[Place, bytes]]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if line.endswith(b"\n"):  # A kill or a full disk may have cut the last one short.
+                yield Place(str(path), number), line
+
+
 @contextmanager
 def _unless_damaged(place: Place) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise mistake(place, f"this is not as tactree wrote it; {_AFRESH}") from None
+        raise mistake(place, f"this is not as tactree wrote it; {AFRESH}") from None

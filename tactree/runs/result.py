@@ -15,6 +15,7 @@ from tactree.trees.instance import Event
 
 Status: TypeAlias = Literal["success", "failure", "aborted"]
 
+RESULT_FILE = "result.json"
 _DEEPEST = 32
 """Levels of a variable that are kept."""
 
@@ -97,6 +98,10 @@ class Result:
     def succeeded(self) -> bool:
         """Whether the tree succeeded and the judge, if there is one, agrees."""
         return self.status == "success" and self.goal_met is not False
+
+    def __bool__(self) -> bool:
+        """So that `if task.run():` means what it seems to."""
+        return self.succeeded
 
     @property
     def false_success(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tactree.core.errors import Abort, Place
 from tactree.core.problems import mistake
@@ -12,7 +12,7 @@ from tactree.runs.evaluation import Evaluation
 from tactree.runs.evaluation_files import FORMAT, JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
 from tactree.runs.folder import CLAIM, new_folder, write_json, write_json_lines
 from tactree.runs.hardware import is_hardware
-from tactree.runs.journal import Journal, open_journal
+from tactree.runs.journal import Journal, open_journal, read_notes
 from tactree.runs.result import Result
 from tactree.runs.runner import Runner, record_of
 from tactree.runs.task import Task
@@ -21,19 +21,28 @@ from tactree.runs.trials import Batch, Trial, total
 Progress = Callable[[Batch], object]
 
 
+class Aim(NamedTuple):
+    """What an evaluation is asked for. None stands for what has not been said."""
+
+    seed: int | None = None
+    trials: int | None = None
+    min_success: float | None = None
+
+    def or_saved(self, folder: Path | None) -> "Aim":
+        """With what the evaluation in this folder was last asked for, where this says nothing."""
+        saved = read_notes(folder / JOURNAL_FILE) if folder else {}
+        said = {name: value for name, value in self._asdict().items() if value is not None}
+        return Aim(**{name: saved.get(name) for name in self._fields} | said)
+
+
 class Sitting:
     """One go at the trials that are still missing. Get one from `open_sitting`."""
 
-    def __init__(self, task: Task, seeds: range, journal: Journal) -> None:
+    def __init__(self, task: Task, seeds: range, journal: Journal, mark: float | None) -> None:
         self.task, self.seeds, self.folder = task, seeds, journal.path.parent
         self._journal, self._trials = journal, [Trial(seed) for seed in seeds]
-        first = journal.notes["seed"]
-        done = (trial.seed + 1 - first for trial in journal.rows)
-        least = max([journal.notes["trials"], *done])
-        if seeds.start != first or len(seeds) < least:
-            cause = "these trials were on other seeds"
-            cure = f"give --seed {first} and -n {least} or more to resume"
-            raise mistake(Place(str(self.folder)), f"{cause}; {cure}")
+        self._min_success = journal.notes["min_success"] if mark is None else mark
+        self._refuse_other_seeds()
         if is_hardware(task.cell):
             self._count_cut_off()
         self.resumed = len(journal.rows)
@@ -47,6 +56,7 @@ class Sitting:
             (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
             progress(batch)
 
+        self._journal.amend(trials=len(self.seeds), min_success=self._min_success)
         self._journal.fill(self._trials, note)
 
     def evaluation(self, stopped: Abort | None = None) -> Evaluation:
@@ -57,7 +67,7 @@ class Sitting:
 
     def save(self, evaluation: Evaluation, **more: Any) -> dict[str, Any]:
         """Write the trials and the summary, which is returned. It says whether they are `saved`."""
-        stopped, origin = evaluation.stopped, self.task.origin
+        stopped, origin, mark = evaluation.stopped, self.task.origin, self._min_success
         summary = {
             "format": FORMAT,
             **evaluation.to_json(),
@@ -66,6 +76,8 @@ class Sitting:
             "seed": self.seeds.start,
             "asked": len(self.seeds),
             "resumed": self.resumed,
+            "min_success": mark,
+            "passed": None if mark is None else not stopped and evaluation.rate >= mark,
             **self.task.to_json(),
             "settings": dict(origin.settings) if origin else {},
             "digests": self._journal.fingerprint.digests,
@@ -78,6 +90,17 @@ class Sitting:
         saved = write_json_lines(self.folder / TRIALS_FILE, trials)
         return summary | {"saved": saved and write_json(self.folder / SUMMARY_FILE, summary)}
 
+    def _refuse_other_seeds(self) -> None:
+        """To leave out trials, once their results are known, would bias the rate."""
+        place, notes = Place(str(self.folder)), self._journal.notes
+        if self.seeds.start != (first := notes["seed"]):
+            raise mistake(place, f"this began at seed {first}; leave out --seed to resume")
+        reached = max((trial.seed + 1 - first for trial in self._journal.rows), default=0)
+        if len(self.seeds) < (least := max(notes["began_with"], reached)):
+            cause = "began with" if least == notes["began_with"] else "has been extended to"
+            cause = f"this {cause} {least} trials, and -n {len(self.seeds)} would leave some out"
+            raise mistake(place, f"{cause}; leave out -n, or give {least} or more")
+
     def _count_cut_off(self) -> None:
         """A real trial that began has happened. Another try would hide whatever went wrong."""
         cut_off = Abort("cut_off", "the evaluation was stopped during this trial")
@@ -88,14 +111,19 @@ class Sitting:
 
 @contextmanager
 def open_sitting(
-    runner: Runner, seeds: range, out: Path | None = None, resume: Path | None = None
+    runner: Runner,
+    seeds: range,
+    out: Path | None = None,
+    resume: Path | None = None,
+    min_success: float | None = None,
 ) -> Iterator[Sitting]:
     """In the folder to `resume`, or else in a new one. Raises `InputError` if it will not do."""
+    aim = Aim(seeds.start, len(seeds), min_success)._asdict()
     with (
         claim_folder(f"{runner.task.name}-eval", out, resume, JOURNAL_FILE) as folder,
-        open_journal(folder / JOURNAL_FILE, runner, seed=seeds.start, trials=len(seeds)) as journal,
+        open_journal(folder / JOURNAL_FILE, runner, began_with=len(seeds), **aim) as journal,
     ):
-        yield Sitting(runner.task, seeds, journal)
+        yield Sitting(runner.task, seeds, journal, min_success)
 
 
 @contextmanager

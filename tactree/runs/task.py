@@ -14,6 +14,7 @@ from tactree.cells.cell import Cell
 from tactree.core.errors import InputError, Problem
 from tactree.core.value_files import Files, laid_over
 from tactree.perception.surface.model import Surface
+from tactree.runs.amounts import read_speed, read_stop_after, read_time_limit
 from tactree.runs.evaluation import Evaluation
 from tactree.runs.folder import new_folder, write_json
 from tactree.runs.footage import Footage
@@ -22,7 +23,7 @@ from tactree.runs.mocks import Mock, Script, read_mocks, refuse_real_motion
 from tactree.runs.record.model import Origin
 from tactree.runs.record.origin import capture, inputs_of
 from tactree.runs.record.parts import Rotation
-from tactree.runs.result import Result
+from tactree.runs.result import RESULT_FILE, Result
 from tactree.runs.resuming import ProgressFile, Resumption
 from tactree.runs.run import Observer, Run
 from tactree.runs.scripted_operator import with_script
@@ -71,7 +72,7 @@ class Task:
         self,
         seed: int = 0,
         *,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         observers: Iterable[Observer] = (),
         hardware: bool = False,
     ) -> Run:
@@ -81,7 +82,7 @@ class Task:
         return Run(
             self.tree,
             seed,
-            time_limit=time_limit,
+            time_limit=read_time_limit(time_limit),
             observers=observers,
             mocks=self.mocks,
             hardware=hardware,
@@ -91,12 +92,12 @@ class Task:
         self,
         seed: int = 0,
         *,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         observers: Iterable[Observer] = (),
         out: str | Path | None = None,
         hardware: bool = False,
     ) -> Result:
-        """Run once, to the end. `time_limit`, in seconds on the robot's clock, replaces the tree's.
+        """Run once, to the end. `time_limit`, in seconds or as `"2 min"`, replaces the tree's.
 
         The run is recorded if `out` names a new or empty folder.
         """
@@ -117,12 +118,12 @@ class Task:
 
     def evaluate(
         self,
-        n: int,
+        n: int | None = None,
         *,
-        seed: int = 0,
+        seed: int | None = None,
         jobs: int | None = None,
         cluster: str | None = None,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         out: str | Path | None = None,
         resume: str | Path | None = None,
         progress: Callable[[Batch], object] = lambda batch: None,
@@ -130,28 +131,35 @@ class Task:
         reset: Task | Callable[[], object] | None = None,
         observers: Iterable[Observer] = (),
     ) -> Evaluation:
-        """Run `n` trials, on the seeds from `seed` up.
+        """Run `n` trials, on the seeds from `seed` up, which is 0 by default.
 
         Args:
             jobs: How many processes share the work. By default, one for each core.
             cluster: The address of a Ray cluster to run them on.
-            time_limit: For each trial, in seconds on the robot's clock.
+            time_limit: For each trial, on the robot's clock: seconds, or text such as `"2 min"`.
             out: A new or empty folder. Each trial is saved there as it ends, and not held in
                 memory. On hardware it is also recorded, as `trial-SEED`.
             resume: The folder of an earlier evaluation of this task, whose trials are kept.
+                So are its `n` and `seed`, unless they are given.
             progress: Is given each batch of results as it comes in.
             reset: On hardware, what puts the cell back between two trials: a tree, or a function.
                 There, trials take turns, and the first mishap leaves the evaluation `stopped`.
             observers: On hardware, what follows each trial and each reset.
         """
         from tactree.runs.runner import Runner
-        from tactree.runs.sitting import evaluate_in_folder, evaluate_in_memory
+        from tactree.runs.sitting import Aim, evaluate_in_folder, evaluate_in_memory
 
+        aim = Aim(seed, n).or_saved(None if resume is None else Path(resume))
+        seed, n = aim.seed or 0, aim.trials
+        if n is None:
+            raise ValueError("give n, or an evaluation's folder to resume")
         if n < 1 or (jobs is not None and jobs < 1):
             raise ValueError(f"n and jobs must be at least 1; got n={n} and jobs={jobs}")
         if self.resumption:
             raise ValueError("a resumed task serves one run; load it without resume")
-        runner = Runner(self, jobs, cluster, time_limit, reset=reset, observers=observers)
+        runner = Runner(
+            self, jobs, cluster, read_time_limit(time_limit), reset=reset, observers=observers
+        )
         require_consent(self.cell, hardware)
         if is_hardware(self.cell) and (jobs not in (None, 1) or (reset is None and n > 1)):
             raise ValueError("trials on a real robot take turns; give reset, and leave jobs out")
@@ -185,7 +193,7 @@ class _ResultFile(Observer):
             self._warn(self._recorder.problem)
         if run.result.reason != "not_started":
             folder = self._recorder.path.parent
-            write_json(folder / "result.json", self._task.report(run.result, folder))
+            write_json(folder / RESULT_FILE, self._task.report(run.result, folder))
             self._export_surfaces(run, folder)
 
     def _export_surfaces(self, run: Run, folder: Path) -> None:
@@ -209,9 +217,9 @@ def load(
     values: Files = None,
     skills: Source | Iterable[Source] = (),
     mocks: Mapping[str, Script] | None = None,
-    speed: float = 1.0,
+    speed: float | str = 1.0,
     answers: str | Iterable[str] = (),
-    stop_after: float | None = None,
+    stop_after: float | str | None = None,
     resume: str | Path | None = None,
 ) -> Task:
     """Read and check a tree. Raises one `InputError` with every problem in it.
@@ -223,11 +231,12 @@ def load(
         values: A file of such inputs, as `tactree tune` writes, or several. `settings` go first.
         skills: Python files, modules or single skills, besides the shipped ones.
         mocks: Outcomes in place of skills, such as `{"force_insert": "fail:jammed,success"}`.
-        speed: Slows the arms to this share of their full speed.
+        speed: Slows the arms to this share of their full speed, as `0.25` or `"25%"`.
         answers: The operator's, one for each question in turn, in place of the cell's script.
-        stop_after: Seconds on the robot's clock after which `$stop_requested` becomes true.
+        stop_after: When `$stop_requested` becomes true: seconds, or text such as `"8 h"`.
         resume: The folder of a run to go on from. Its settings hold unless `settings` has others.
     """
+    speed, stop_after = read_speed(speed), read_stop_after(stop_after)
     sources = [skills] if isinstance(skills, str | Path | ModuleType | Skill) else list(skills)
     stated = {name: str(value) for name, value in (settings or {}).items()}
     resumption = None if resume is None else Resumption(Path(resume))

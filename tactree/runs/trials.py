@@ -136,7 +136,7 @@ def run_in_turn(
     """A batch for each trial on a real robot, until `turns` has stopped."""
 
     def taken(seed: int) -> Iterator[Result]:
-        if result := turns.take(partial(trial, seed)):
+        if (result := turns.take(partial(trial, seed))) is not None:
             yield result
 
     for seed in seeds:

@@ -67,9 +67,10 @@ def test_folders_and_python_give_what_running_both_gives(tactree):
 
 
 def test_it_resumes_and_runs_only_what_is_missing(tactree):
-    tactree(f"{COMPARE} -n 4 --out c")
+    tactree(f"{COMPARE} -n 4 --seed 5 --out c")
     done = tactree(f"{COMPARE} -n 6 --resume c --json")
     assert (done.json["trials"], done.err.count("with 4 trials done")) == (6, 2)
+    assert tactree("compare t.yaml t.yaml -j 1 --resume c --json").json["trials"] == 6
 
 
 def test_an_extension_that_is_cut_short_leaves_no_outdated_verdict(tactree, monkeypatch):

@@ -104,8 +104,8 @@ def test_it_refuses_other_settings_seeds_and_folders(tactree, cut_short):
         "--resume e --speed 50%": "--speed",
         "--resume e --mock counted=success": "--mock",
         "--resume e --answer no": "--answer",
-        "--resume e --seed 11": "give --seed 10 and -n 8",
-        "--resume e -n 7": "give --seed 10 and -n 8",
+        "--resume e --seed 11": "began at seed 10",
+        "--resume e -n 7": "began with 8 trials",
         "--resume e --out f": "leave this out",
         "--resume f": "nothing to resume",
         "--out e": "--resume in place of --out",
@@ -114,6 +114,21 @@ def test_it_refuses_other_settings_seeds_and_folders(tactree, cut_short):
         refused = tactree(f"{EVAL} {more}")
         assert (refused.status, words in refused.err) == (2, True), refused.err
     assert json.loads(Path("e/evaluation.json").read_text()) == cut_short.json
+
+
+def test_what_is_left_out_stays_as_it_was_last_given(tactree, monkeypatch):
+    tactree(f"{EVAL} -n 2 --min-success 0 --out e")
+    bare = "eval t.yaml --skills s.py --jobs 1 --json --resume e"
+    with monkeypatch.context() as patch:
+        patch.setenv("SIGNAL", str(signal.SIGINT.value))
+        assert tactree(f"{bare} -n 8 --min-success 1").status == 130
+    Path("e/evaluation.json").unlink()  # As a kill leaves it.
+    assert "extended to 3 trials" in tactree(f"{bare} -n 2").err
+    done = tactree(bare)
+    kept = [done.json[name] for name in ("seed", "trials", "min_success", "passed")]
+    assert (done.status, kept) == (1, [10, 8, 1, False])
+    assert api.load("t.yaml", skills="s.py").evaluate(jobs=1, resume="e").trials == 8
+    assert json.loads(Path("e/evaluation.json").read_text())["passed"] is False
 
 
 def test_python_extends_an_evaluation_to_the_results_of_a_longer_one():

@@ -69,6 +69,7 @@ def test_it_resumes_to_the_same_end_without_repeating_a_trial(tactree, write):
     assert (stopped.status, stopped.json["status"]) == (130, "interrupted")
     journal = Path("t.values.yaml.journal")
     assert "began with other settings" in tactree(f"{line} --set dwell=0.4s").err
+    assert "began with --seed 0, no --max-force" in tactree(f"{line} --seed 1 --max-force 9N").err
     write(s_py=SKILLS + "\n")
     assert "began with other files" in tactree(line).err
     write(s_py=SKILLS)

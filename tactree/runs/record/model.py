@@ -205,6 +205,8 @@ class Record:
     tick; or a signal or `stop`, which may come in the middle of one."""
     complete: bool
     """False if the process was killed, the disk was full or the file has been cut short."""
+    damaged: bool
+    """Whether the file goes on past something that cannot be read. A kill only leaves it short."""
 
     @property
     def sources(self) -> Mapping[str, str]:

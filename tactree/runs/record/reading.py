@@ -16,6 +16,7 @@ from tactree.runs.record.devices import arm_trace, gripper_trace
 from tactree.runs.record.model import Channel, Record
 from tactree.runs.record.parts import MEGABYTE, find_parts, part_name
 from tactree.runs.record.scanning import Contents, refusal, scan
+from tactree.runs.result import RESULT_FILE
 
 STRETCH = 4 * MEGABYTE
 """That is read at a time by those who need no more. It is 15 s of one arm."""
@@ -76,6 +77,35 @@ def read_after(record: Record) -> Iterator[Record]:
                 yield (record := more)
 
 
+def loss_after(last: Record) -> str | None:
+    """What shows that the run went on, where its record gives out with the stretch `last`.
+
+    None if the record reaches the run's end, or if nothing tells it from that of a killed run.
+    """
+    if last.result is not None:
+        return None
+    end, folder = f"tick {last.ticks:,}", last.path.parent
+    if last.damaged:
+        return f"the record is damaged after {end}"
+    following = folder / part_name(last.part + last.parts)
+    if last.continued and not following.exists():
+        return f"the record goes on after {end} in {following.name}, which is missing"
+    if last.path in (parts := find_parts(folder)):
+        read = {part_name(number) for number in range(1, last.part + last.parts)}
+        later = (path for path in parts if path.name not in read)
+        if any(map(_begins, later)):
+            return f"the record has a gap after {end}"
+        if (folder / RESULT_FILE).exists():
+            return f"the record breaks off at {end}, though {RESULT_FILE} shows that the run ended"
+    return None
+
+
+def _begins(path: Path) -> bool:
+    with suppress(InputError):
+        return any(read_stretches(path))
+    return False
+
+
 def _scan_if_sound(path: Path) -> Contents | None:
     try:
         return next(scan(path))
@@ -132,6 +162,7 @@ def _assemble(path: Path, contents: Contents) -> Record:
         ended_by=result.pop("ended_by") if result else None,
         result=result,
         complete=contents.complete and result is not None,
+        damaged=contents.damaged,
     )
 
 

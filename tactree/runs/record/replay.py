@@ -32,7 +32,7 @@ from tactree.runs.record.model import Record, RecordedEvent
 from tactree.runs.record.outline import Outline
 from tactree.runs.record.parts import find_parts
 from tactree.runs.record.playback import Playback
-from tactree.runs.record.reading import read_after, read_onward
+from tactree.runs.record.reading import loss_after, read_after, read_onward
 from tactree.runs.record.reloading import reload_tree
 from tactree.runs.record.schemas import layout
 from tactree.runs.result import jsonable
@@ -56,6 +56,9 @@ class Replay:
     def same(self) -> bool:
         return self.difference is None
 
+    def __bool__(self) -> bool:
+        return self.same
+
     def to_json(self) -> dict[str, Any]:
         return {"same": self.same, **jsonable(self)}
 
@@ -68,6 +71,8 @@ def replay(
     skills: Iterable[Source] = (),
 ) -> Replay:
     """Replay a record, or the run in a folder. Raises `InputError` if it cannot begin.
+
+    So it does if all agrees as far as the record can be read, but the run is known to have gone on.
 
     Args:
         tree: A file to use in place of the recorded tree.
@@ -83,7 +88,11 @@ def replay(
         cause = f"this is part {record.part}, and a replay begins where the run began"
         cure = "give a folder that still has the parts before it"
         raise mistake(Place(str(record.path)), f"{cause}; {cure}")
-    outcome = _Replayer(record, later, reload_tree(record, tree, settings or {}, skills)).run()
+    replayer = _Replayer(record, later, reload_tree(record, tree, settings or {}, skills))
+    outcome = replayer.run()
+    if outcome.same and (loss := loss_after(last := replayer.record)):
+        cause = f"{loss}, so the rest cannot be compared (up to there, all ticks agree)"
+        raise mistake(Place(str(last.path)), f"{cause}; copy it again, or repeat the run")
     if outcome.same and not (outcome.ticks or outcome.complete):
         cause = "this record breaks off before its first tick, so there is nothing to compare"
         raise mistake(Place(str(record.path)), f"{cause}; copy it again, or repeat the run")
@@ -112,7 +121,8 @@ class _Replayer:
         self._expect(record)
 
     def _expect(self, record: Record) -> None:
-        self._record = record
+        self.record = record
+        """The stretch that the replay has come to."""
         self._events: dict[int, list[RecordedEvent]] = {}
         for event in record.events:
             self._events.setdefault(event.tick, []).append(event)
@@ -131,7 +141,7 @@ class _Replayer:
         finally:
             self._instance.abort()
         error = str(self._error) if self._error else None
-        complete = any(it.result is not None for it in chain([self._record], self._later))
+        complete = any(it.result is not None for it in chain([self.record], self._later))
         return Replay(ticks, difference, complete, error)
 
     def _compare(self) -> tuple[int, Difference | None]:
@@ -146,7 +156,7 @@ class _Replayer:
             if difference := self._other_target():
                 return self._tick, difference
             self._tick += 1
-        record, last = self._record, self._tick
+        record, last = self.record, self._tick
         if record.result is None or record.ticks == last or record.ended_by == "caller":
             return last, None  # There was no further tick, or none that is known to be whole.
         self._tick_tree()
@@ -177,7 +187,7 @@ class _Replayer:
         self._heard.append(self._outline.label(event, self._tick))
 
     def _paused(self, node: Node) -> bool:
-        return (self._tick, node.name) in self._record.pauses
+        return (self._tick, node.name) in self.record.pauses
 
     def _other_event(self) -> Difference | None:
         for then, now in zip_longest(self._events.get(self._tick, ()), self._heard):
@@ -232,5 +242,5 @@ class _Replayer:
         now: Side,
         device: str | None = None,
     ) -> Difference:
-        time = round(float(self._record.time[self._tick - self._record.first_tick]), 6)
+        time = round(float(self.record.time[self._tick - self.record.first_tick]), 6)
         return Difference(self._tick, time, kind, then, now, device)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Contents:
     messages: dict[str, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     complete: bool = False
     """Whether it ends as it should: with its file's end, or where the next stretch begins."""
+    damaged: bool = False
+    """Whether its file goes on past something that cannot be read."""
     parts: int = 1
     skipped: int = 0
     """The ticks in its file's earlier stretches."""
@@ -52,7 +55,7 @@ class Contents:
             return False
         for topic, messages in more.messages.items():
             self.messages[topic] += messages if topic in NOTES else messages[1:]
-        self.complete, self.parts = more.complete, self.parts + 1
+        self.complete, self.damaged, self.parts = more.complete, more.damaged, self.parts + 1
         return True
 
     def cut(self) -> Contents:
@@ -94,7 +97,10 @@ def scan(path: Path, stretch: float = math.inf) -> Iterator[Contents]:
         with path.open("rb") as stream:
             if not _MAGIC.startswith(stream.read(len(_MAGIC))):
                 raise refusal(path, "this is not an MCAP file")
-            yield from _stretches(path, _entries(stream), stretch)
+            size = os.fstat(stream.fileno()).st_size  # Now, since a run may still be adding to it.
+            for contents in _stretches(path, _entries(stream), stretch):
+                contents.damaged = not contents.complete and _goes_on(stream, size)
+                yield contents
     except OSError as error:
         raise refusal(path, f"cannot read a record here ({error.strerror})") from None
 
@@ -135,6 +141,14 @@ def _stretches(path: Path, entries: Iterator[object], stretch: float) -> Iterato
     if not contents.messages:
         raise refusal(path, "this file ends before any run begins", "copy it again, or run again")
     yield contents
+
+
+def _goes_on(stream: BinaryIO, size: int) -> bool:
+    """After reading has stopped. A damaged length leads to the end, but a finished file shows."""
+    if stream.tell() < size:
+        return True
+    stream.seek(size - len(_MAGIC))
+    return stream.read(len(_MAGIC)) == _MAGIC
 
 
 def _may_end(contents: Contents) -> bool:

@@ -10,10 +10,11 @@ from tactree.core.problems import mistake
 from tactree.runs.evaluation_files import COMPARISON_FILE, JOURNAL_FILE, SUMMARY_FILE, TRIALS_FILE
 from tactree.runs.record.model import Record
 from tactree.runs.record.parts import MEGABYTE, newest_parts
-from tactree.runs.record.reading import read_onward, read_stretches
+from tactree.runs.record.reading import loss_after, read_onward, read_stretches
 from tactree.runs.report.evaluation_data import evaluation_data
 from tactree.runs.report.page import SIGNATURE, build_page
 from tactree.runs.report.run_data import gather, run_data
+from tactree.runs.result import RESULT_FILE
 
 PAGE_NAME = "report.html"
 MOST_SHOWN = 520 * MEGABYTE
@@ -34,7 +35,7 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         folder = source if source.is_dir() else source.parent
         names = SUMMARY_FILE, TRIALS_FILE, JOURNAL_FILE
         evaluated = any(source.name == name or (source / name).exists() for name in names)
-        beside = source == folder or source.name == "result.json"
+        beside = source == folder or source.name == RESULT_FILE
         parts = newest_parts(folder, MOST_SHOWN) if beside else [source]
         found = evaluated or parts[0].exists()
     except OSError as error:
@@ -52,9 +53,10 @@ def write_report(source: Path, out: Path | None = None, *, film: bool = True) ->
         shown = ("trials", "successes", "false_successes", "interval", "failures", "influences")
         return Report(page, "evaluation", {name: data[name] for name in shown})
     record, plots = gather((read_onward if beside else read_stretches)(parts[0]))
+    loss = loss_after(record) if beside or not record.continued else None
     if record.path != parts[-1]:  # The next part is there, and does not follow on.
         record = replace(record, continued=False)
-    data = run_data(record, plots) | _film(record, folder, wanted=film)
+    data = run_data(record, plots) | _film(record, folder, wanted=film) | {"loss": loss}
     _save(page, build_page("run", f"{record.tree}: seed {record.seed}", data))
     return Report(page, "run", _run_summary(data))
 
@@ -81,6 +83,7 @@ def _run_summary(data: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: ending.get(name) for name in names},
         "complete": data["complete"],
+        "loss": data["loss"],
         "stretch": data["stretch"],
         "film": data["film"] is not None,
         "film_problem": data["film_problem"],

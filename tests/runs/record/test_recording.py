@@ -233,7 +233,7 @@ def test_a_file_cut_anywhere_gives_its_beginning_or_a_message(record, tmp_path):
             assert "ends before any run begins" in str(error)
         else:
             lengths.add(len(read.time))
-            assert not read.complete
+            assert not (read.complete or read.damaged)
             assert np.array_equal(read.arms["arm"].pose, whole.arms["arm"].pose[: len(read.time)])
     assert len(lengths) > 3
 

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from mcap.reader import make_reader
 
 import tactree
 from tactree import Arm, Pose, skill, tick
@@ -245,6 +246,26 @@ def test_a_record_that_breaks_off_is_replayed_as_far_as_it_goes(record, capfd):
     Path(path).write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     assert main(["replay", str(path)]) == 0
     assert "breaks off" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("harm", ["flipped", "flipped and killed", "overlong", "cut"])
+def test_a_record_that_lost_ticks_does_not_pass_for_the_same(record, capfd, harm):
+    path, _ = record("do: [wait: {for: 8 s}]")
+    data = bytearray(path.read_bytes())
+    if harm == "cut":
+        del data[len(data) // 2 :]
+        path.with_name("result.json").touch()
+    elif harm == "overlong":  # A chunk's length, which no checksum covers.
+        with path.open("rb") as file:
+            start = make_reader(file).get_summary().chunk_indexes[-2].chunk_start_offset
+        data[start + 4] = data[start + 44] = 1
+    else:
+        data[len(data) // 2] ^= 1
+        del data[len(data) - 10 * ("killed" in harm) :]
+    path.write_bytes(data)
+    words = "result.json shows" if harm == "cut" else "damaged after tick"
+    assert (main(["replay", str(path)]), words in capfd.readouterr().err) == (2, True)
+    assert (main(["report", str(path.parent)]), words in capfd.readouterr().err) == (0, True)
 
 
 def test_a_record_without_a_tick_does_not_pass_for_the_same(record):

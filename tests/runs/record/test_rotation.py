@@ -81,7 +81,7 @@ def test_a_replay_notices_another_question(runs, tmp_path):
 
 @pytest.mark.parametrize("share", [0, 0.6])
 def test_after_a_crash_all_up_to_there_is_read_and_replayed(parts, share):
-    for later in parts[3:]:
+    for later in (*parts[3:], parts[0].with_name("result.json")):
         later.unlink()
     parts[2].write_bytes(parts[2].read_bytes()[: int(share * PART)])
     record, outcome = read_record(parts[0].parent), replay(parts[0].parent)
@@ -94,7 +94,11 @@ def test_a_gap_is_never_papered_over(parts):
     parts[2].unlink()
     record = read_record(parts[0].parent)
     assert (record.parts, record.result, record.complete) == (2, None, False)
-    assert not replay(parts[0].parent).complete
+    with pytest.raises(tactree.InputError, match=r"run-0003.mcap, which is missing"):
+        replay(parts[0].parent)
+    parts[2].touch()
+    with pytest.raises(tactree.InputError, match="has a gap"):
+        replay(parts[0].parent)
 
 
 def test_old_parts_go_only_when_asked(runs, parts):

@@ -36,7 +36,8 @@ function headline() {
       tone: "halt",
       title: ["The record is cut short"],
       sentence: `It breaks off at ${data.duration.toFixed(2)} s${running ? `, in ${running.name}` : ""}. `
-        + "The process was killed or is still running, or the disk was full. How the run ended is not known.",
+        + (data.loss ? `The run went on: ${data.loss}.`
+          : "The process was killed or is still running, or the disk was full. How the run ended is not known."),
       place: running?.place,
     };
   }

@@ -3,6 +3,7 @@ import pytest
 
 import tactree
 from tactree.core.errors import Abort, InputError
+from tactree.learning.tuning.forecast import sparse_logistic
 from tactree.learning.tuning.search import SETTLING, Search
 from tactree.learning.tuning.space import Space
 from tactree.learning.tuning.trade import Trade
@@ -58,6 +59,15 @@ def test_values_that_often_need_a_retry_are_avoided_though_they_never_fail():
         return Outcome(0, True, False, 1 - x / 10 + 3 * (rng.random() < x**2 / 6), 1.0)
 
     assert settled(Trade(), trial) < 0.4
+
+
+def test_mishaps_are_blamed_on_the_input_that_causes_them():
+    """With one input of 0 or 1, the penalty moves 2.5 mishaps from one group to the other."""
+    cause, idle = np.repeat([0.0, 1.0], 100), np.tile([0.0, 1.0], 100)
+    mishaps = np.r_[np.arange(100) < 2, np.arange(100) < 30]
+    bias, weight, other = sparse_logistic(np.column_stack([cause, idle]), mishaps)
+    assert 1 / (1 + np.exp([-bias, -bias - weight])) == pytest.approx([0.045, 0.275], abs=1e-3)
+    assert other == pytest.approx(0, abs=1e-6)
 
 
 def test_an_input_without_effect_is_left_as_it_was(task, tmp_path):

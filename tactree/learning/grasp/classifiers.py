@@ -48,8 +48,9 @@ class KernelSvm(LinearSvm):
 
 class Logistic(LinearSvm):
     def fit(self, rows: Rows, labels: Labels) -> None:
-        fitted = LogisticRegression(C=self.penalty, class_weight="balanced", max_iter=1000)
-        fitted.fit(rows, labels)
+        fitted = LogisticRegression(class_weight="balanced", max_iter=1000)
+        # A weight on every row is C, which scikit-learn 1.10 replaces with a name that 1.9 lacks.
+        fitted.fit(rows, labels, np.full(len(rows), self.penalty))
         self.mean = np.zeros(rows.shape[1])
         self.weights, self.bias = fitted.coef_[0], fitted.intercept_
 

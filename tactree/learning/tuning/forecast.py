@@ -8,7 +8,10 @@ expected costs instead, from a model of the trials so far (as in Kupcsik and oth
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import StandardScaler
 
 from tactree.learning.reps import Array
@@ -22,8 +25,8 @@ retries would otherwise drown what all the others say."""
 _STUMBLE = 8.0
 """A trial that misses the fit by so many times the median miss has stumbled and recovered. Values
 that fail once in a hundred trials stumble several times as often, which the search can see."""
-_CREDULITY = 0.4
-"""The logistic model's C. Its L1 penalty blames mishaps on few inputs, a stray one on none."""
+_DOUBT = 2.5
+"""The logistic model's L1 penalty, which blames mishaps on few inputs, and a stray one on none."""
 
 
 class Forecast:
@@ -43,20 +46,36 @@ class Forecast:
             fitted = self._effort.predict(features)
         failed = np.array([trade.failed(outcome) for outcome in outcomes])
         mishaps = failed | (efforts - fitted > _STUMBLE / _USUAL * most)
-        self._mishap, self._price = None, 0.0
+        self._odds, self._price = np.zeros(1 + features.shape[1]), 0.0
         if mishaps.any() and not mishaps.all():
             excess = trade.success * failed + (efforts - fitted).clip(min=0)
             self._price = excess[mishaps].mean()
-            model = LogisticRegression(
-                C=_CREDULITY, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
-            )
-            self._mishap = model.fit(features, mishaps)  # They are too rare to forget any.
+            self._odds = sparse_logistic(features, mishaps)  # They are too rare to forget any.
 
     def __call__(self, points: Array) -> Array:
         features = self._features(points)
-        risk = self._mishap.predict_proba(features)[:, 1] if self._mishap else 0.0
+        risk = expit(self._odds[0] + features @ self._odds[1:])
         return np.asarray(self._effort.predict(features) + self._price * risk)
 
     def _features(self, points: Array) -> Array:
         scaled = self._scaler.transform(points)
         return np.hstack([scaled, scaled**2 / 2])
+
+
+def sparse_logistic(features: Array, labels: NDArray[np.bool_]) -> Array:
+    """The intercept, then the weights, with an L1 penalty on the weights.
+
+    Each weight is the difference of two parts that are not negative, so the penalty is linear.
+    scikit-learn's SAGA takes thousands of passes where one class is rare, and stops short.
+    """
+    both = np.column_stack([np.ones(len(features)), features, -features])
+    penalties = np.r_[0, np.full(2 * features.shape[1], _DOUBT)]
+
+    def loss(parts: Array) -> tuple[float, Array]:
+        odds = both @ parts
+        value = np.logaddexp(0, odds).sum() - odds @ labels + penalties @ parts
+        return value, (expit(odds) - labels) @ both + penalties
+
+    bounds = [(0 if penalty else None, None) for penalty in penalties]
+    parts = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return np.asarray(np.r_[parts[0], np.subtract(*parts[1:].reshape(2, -1))])

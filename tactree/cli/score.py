@@ -44,6 +44,10 @@ def command(
     from tactree.perception.models import open_model
 
     kind = open_model(model).kind
+    if not kind:
+        cause = "this is no tactree model, so nothing says what it expects"
+        cure = 'train one with "tactree learn", or give a policy to tactree.declare_policy first'
+        raise mistake(Place(str(model)), f"{cause}; {cure}")
     if kind == "policy":
         options.refuse_without("recordings", label=label, rate=rate)
         return policy.score(model, data, trials or 100, json=json)

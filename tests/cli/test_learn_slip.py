@@ -99,6 +99,12 @@ def test_a_score_on_logs_without_slip_says_what_it_cannot_show(tactree):
     assert "Slip never begins" in tactree("score m.onnx calm.csv").out
 
 
+def test_a_file_that_is_no_model_of_ours_is_not_sent_to_a_tree(tactree):
+    np.savez("foreign.npz", weights=np.ones(3))
+    outcome = tactree("score foreign.npz logs")
+    assert outcome.status == 2 and "no tactree model" in outcome.err
+
+
 def test_logs_without_time_take_a_rate(tactree):
     log("timeless.csv", 9, order=("slip", "txl1", "txl2"))
     assert tactree(f"{LEARN} logs timeless.csv --rate 100Hz --json").json["rate"] == 100

@@ -72,7 +72,7 @@ class Abort(Setback):
     """The run cannot go on. Every skill stops, the robot holds, and nothing moves again."""
 
 
-def suggest(word: str, valid: Iterable[str]) -> str:
+def suggest(word: str, valid: Iterable[str], lead: str = "choose from") -> str:
     """The cure for an unknown name: the nearest valid one, or else a list of them."""
     names = sorted(valid)
     # Comparing is slow, so among very many names only the alphabetical neighbours are tried.
@@ -83,4 +83,4 @@ def suggest(word: str, valid: Iterable[str]) -> str:
     if not names:
         return "there are none"
     shown = (name if len(name) <= 60 else f"{name[:57]}..." for name in names[:12])
-    return "choose from " + ", ".join(shown) + (", ..." if len(names) > 12 else "")
+    return f"{lead} " + ", ".join(shown) + (", ..." if len(names) > 12 else "")

@@ -1,7 +1,7 @@
 """The one reader of users' CSV files. Every error names the file, the line and the column.
 
 Columns are found by name, in any order and letter case. A name may carry a unit, as in `x [mm]`,
-and numbers come back in SI. Only the columns that are asked for need to make sense.
+or `x_mm`, and numbers come back in SI. Only the columns that are asked for need to make sense.
 """
 
 from __future__ import annotations
@@ -32,6 +32,13 @@ MAX_PARTS = 10_000
 _SECONDS = Dimension(second=1)
 _LATEST = 1e11
 """s. No Unix time is later, so a larger stamp is in some smaller unit."""
+_FASTEST = 200e3
+"""Hz, past audio's 192 kHz. Stamps with no unit that come faster are in some larger unit."""
+_SUFFIXED = re.compile(
+    r"(?P<stem>.+?)[_/]+"
+    r"(?:(?P<time>[muμn]?s|(?:n|nano)?sec)|[cmuμ]?m|m?rad|deg|°|[mk]?n|m?nm|nmm)"
+)
+"""A key that ends with a unit. Those that are also words, such as `min` and `in`, do not count."""
 _LARGEST = 1e30
 """Loggers write more than this for "no reading". Powers of it still fit a float."""
 _YES = r"^(true|yes|\+?1([.,]0+)?(e\+0+)?)$"
@@ -69,6 +76,16 @@ class Table:
         """The first of these that the table has."""
         return next((name for name in names if name in self), None)
 
+    def spelling(self, name: str) -> str:
+        """The name of the column that `name` finds: `x` may find `X_mm`."""
+        return self._layout.headings[self._index(name)].name
+
+    def others(self, names: Iterable[str]) -> list[str]:
+        """The names of the columns that none of these finds."""
+        found = {index for name in names for index in self._indices.get(key_of(name), ())}
+        headings = enumerate(self._layout.headings)
+        return [name for index, (name, _) in headings if name and index not in found]
+
     def matching(self, pattern: str) -> list[str]:
         """The names that fit a pattern such as `s?_txl*`, in the file's order."""
         wanted = pattern.casefold() if "[" in pattern else key_of(pattern)
@@ -76,10 +93,9 @@ class Table:
 
     def unit(self, name: str) -> str:
         """That of `numbers`: SI if the header's can be converted, or else its own, or none."""
-        index = self._index(name)
-        if unit := self._unit(index, None):
+        if unit := self._unit(name, None):
             return units.si_unit(unit.dimension) or "%"
-        return self._layout.headings[index].unit.strip("-")
+        return self._unit_text(name)
 
     def has_numbers(self, name: str) -> bool:
         """Whether any cell is one. In such a column the others are mistakes, and not remarks."""
@@ -95,10 +111,9 @@ class Table:
 
     def numbers(self, name: str, dimension: Dimension | None = None) -> Array:
         """With no `dimension`, any unit will do, and one such as `counts` is left as it is."""
-        index = self._index(name)
-        unit = self._unit(index, dimension)
+        unit = self._unit(name, dimension)
         try:
-            numbers = self._reader.read(self._columns[index])
+            numbers = self._reader.read(self._columns[self._index(name)])
         except BadCell as bad:
             raise self.mistake(bad.row, name, bad.complaint) from None
         if (sizes := np.abs(numbers)).max() > _LARGEST:
@@ -140,6 +155,10 @@ class Table:
             if abs(times[0]) > _LATEST:
                 cure = f'give the unit in the header, as in "{name} [ns]"'
                 raise self.mistake(0, name, f"is too large for seconds; {cure}")
+            if not self.unit(name) and 0 < (span := times[-1] - times[0]) < len(times) / _FASTEST:
+                cause = f"has no unit, and as seconds {len(times):,} rows would last {span:.2g} s"
+                cure = f'write "{name} [day]" for Excel dates, or "{name} [s]" if that is so'
+                raise self.refusal(name, f"{cause}; {cure}")
         if len(backwards := np.flatnonzero(np.diff(times) < 0)):
             cure = "sort the rows, or give each recording a file of its own"
             raise self.mistake(backwards[0] + 1, name, f"is earlier than the row before; {cure}")
@@ -173,18 +192,27 @@ class Table:
         """An error that quotes a cell, and goes on with `complaint`."""
         text = self._columns[self._index(name)][row].as_py().strip()
         cell = quoted(text) if text else "the empty cell"
-        return mistake(self.place(row, name), f"{cell} in column {quoted(name)} {complaint}")
+        column = quoted(self.spelling(name))
+        return mistake(self.place(row, name), f"{cell} in column {column} {complaint}")
+
+    def refusal(self, name: str, complaint: str) -> InputError:
+        """An error that names a whole column, and goes on with `complaint`."""
+        return mistake(self.place(name=name), f"column {quoted(self.spelling(name))} {complaint}")
 
     @cached_property
     def _indices(self) -> dict[str, list[int]]:
-        indices: dict[str, list[int]] = {}
-        for index, heading in enumerate(self._layout.headings):
-            indices.setdefault(key_of(heading.name), []).append(index)
-        return indices
+        """By key. `x_mm` is also found as `x`, unless another column is called that."""
+        whole, stems = dict[str, list[int]](), dict[str, list[int]]()
+        for index, (name, unit) in enumerate(self._layout.headings):
+            whole.setdefault(key := key_of(name), []).append(index)
+            found = None if unit else _SUFFIXED.fullmatch(key)
+            if found and bool(found["time"]) == (found["stem"] in TIME_NAMES):  # `t_n` is no time.
+                stems.setdefault(found["stem"], []).append(index)
+        return stems | whole
 
     def _index(self, name: str) -> int:
         if name not in self:
-            cure = suggest(name, self.names)
+            cure = suggest(name, self.names, lead="add it, or give that name to one of")
             raise mistake(self.place(), f"there is no column {quoted(name)}; {cure}")
         index, *twins = self._indices[key_of(name)]
         if twins:
@@ -192,9 +220,14 @@ class Table:
             raise mistake(here, f"two columns are called {quoted(name)}; rename one")
         return index
 
-    def _unit(self, index: int, dimension: Dimension | None) -> units.Unit | None:
-        name, text = self._layout.headings[index]
-        if text in ("", "-"):
+    def _unit_text(self, name: str) -> str:
+        spelled, unit = self._layout.headings[self._index(name)]
+        if key_of(spelled) != key_of(name):
+            return key_of(spelled).removeprefix(key_of(name)).lstrip("_/")
+        return unit.strip("-")
+
+    def _unit(self, name: str, dimension: Dimension | None) -> units.Unit | None:
+        if not (text := self._unit_text(name)):
             return None
         # A header in capitals says MM or Mm, and means no megametres.
         twins = [
@@ -209,9 +242,9 @@ class Table:
                 return None
             raise mistake(self.place(name=name), str(error)) from None
         if dimension not in (None, unit.dimension):
-            cause = f"column {quoted(name)} needs {units.describe(dimension or unit.dimension)}"
+            cause = f"needs {units.describe(dimension or unit.dimension)}"
             found = f"{quoted(text)} is the unit of {units.describe(unit.dimension)}"
-            raise mistake(self.place(name=name), f"{cause}, but {found}; correct the header")
+            raise self.refusal(name, f"{cause}, but {found}; correct the header")
         return unit
 
     def _dates(self, name: str) -> Array | None:

@@ -17,7 +17,9 @@ from tactree.core.table import Table
 from tactree.core.table_cells import Cells, NumberReader
 from tactree.core.table_layout import Layout, find_layout, lines_of, rows_of
 
-CSV_FILES = "[!.]*.[cCtT][sS][vV]"
+CSV_FILES = "[!.~]*.[cCtT][sS][vV]"
+_COMPANIONS = ("~$", "._")
+"""How Excel's lock on a file begins, and macOS's notes on one."""
 MAX_BYTES = 500_000_000
 _BLOCK = 1 << 23
 """Bytes that Arrow takes at a time. No row may be longer."""
@@ -26,13 +28,19 @@ _BLOCK = 1 << 23
 def csv_files(paths: Iterable[Path]) -> list[Path]:
     """A folder stands for the CSV files in it, by name. No file comes twice."""
     found: dict[str, Path] = {}
-    for path in paths:
+    for path in without_companions(paths):
         files = sorted(path.glob(CSV_FILES)) if os.path.isdir(path) else [path]
         if not files:
             raise mistake(Place(str(path)), "this folder has no CSV file; check the path")
         for file in files:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
+
+
+def without_companions(paths: Iterable[Path]) -> list[Path]:
+    """A shell's `*.csv` takes them in. Given alone they stay, and are refused as what they are."""
+    given = list(paths)
+    return [path for path in given if not path.name.startswith(_COMPANIONS)] or given
 
 
 def read_table(path: Path) -> Table:

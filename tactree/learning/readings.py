@@ -14,6 +14,8 @@ Units: TypeAlias = dict[str, str]
 
 LARGEST = 1e15
 """No sensor reads more, and squares of this still fit the classifiers' 32 bits."""
+SLOWEST = 2
+"""Hz. Touch is sampled faster, so a lower rate suggests milliseconds that were read as seconds."""
 _STRONGEST = 1000.0
 """N. Where newtons are expected and the header is silent, more than this is raw counts."""
 

@@ -58,6 +58,7 @@ def scalar_last_and_flickering(table):
     [
         (in_millimetres, 0),
         (as_angles, 0),
+        (lambda table: without(table, ["x"]) | {"X_mm": 1000 * table["x"]}, 0),
         (lambda table: {name: values.round(6) for name, values in table.items()}, 0),
         (scalar_last_and_flickering, 0),
         (lambda table: table | {"time": table["time"] + 1.7e9}, 0),
@@ -88,6 +89,16 @@ def test_positions_alone_will_do_and_the_assumptions_are_stated(tactree):
     for note, words in zip(notes, ("100 Hz", "not learned", "keep its orientation"), strict=True):
         assert words in note
     assert exported(tactree, "demos", "--rate 50Hz")[-1, 0] == pytest.approx(189 / 50)
+
+
+def test_plain_spellings_are_read_and_the_columns_left_out_are_listed(tactree):
+    more = {"Gripper width [mm]": 20, "gripper": 1, "Force Z [N]": 10, "torque_x_mNm": 5, "Rx": 0}
+    record("demos", lambda table: table | more, count=1)
+    (note,) = tactree("learn motion demos --out m.npz --json").json["notes"]
+    assert 'left out: "gripper", "Rx".' in note
+    channels = load_motion(Path("m.npz")).phases["motion"].paths[0].channels
+    firsts = {name: values[0] for name, values in channels.items()}
+    assert firsts == pytest.approx({"gripper": 0.02, "fz": 10, "tx": 0.005})
 
 
 def test_phases_keep_their_order_and_only_those_with_an_object_are_learned_by_pose(tactree):

@@ -44,13 +44,14 @@ def everything(table):
         "Trial 3, left pad\nRate,60\n\n" + CLEAN,
         "Trial three,,,\nby,Ann,on,Monday\n" + CLEAN,
         "Slip,PART,X [MM],Time (ms)\nno,red cup,1234.5,0\nTRUE,café,−2,500\n",
+        "Time/ms,x_mm,part,slip\n0,1234.5,red cup,0\n500,-2,café,1\n",
         "time,x,part,slip\ns,cm,-,-\n0,123.45,red cup,0.0\n.5,-2e-1,café,1.0\n",
         'time,x,part,slip\n0,"1,2345","red cup",0\n"0,5","-0,002",café,1\n',
         "t,x,part,slip,note\n1715938200,1.2345,red cup,0,NaN\n1715938200.5,-.002,café,1,\n",
         "time,x,part,slip\n2024-05-17 23:59:59.75,1.2345,red cup,0\n"
         "2024-05-18T00:00:00.25,-0.002,café,1\n",
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, text):
     assert everything(read(text)) == [[0, 0.5], [1.2345, -0.002], ["red cup", "café"], [0, 1]]
@@ -76,12 +77,13 @@ def test_a_table_reads_the_same_however_it_was_saved(read, text):
         (CLEAN.replace("x", "x [N]"), "1:2", "needs a length"),
         (CLEAN.replace("part", "X"), "1:3", "two columns"),
         (CLEAN.replace("slip", "slips"), "1:1", 'did you mean "slips"'),
+        (CLEAN.replace("x", "reach"), "1:1", "give that name to one of part, reach"),
         (CLEAN.encode("cp1252"), "3:1", "UTF-8"),
         ("0,1,2\n3,4,5\n", "1:1", "no header"),
         ("time,x\n", "1:1", "no data"),
         ("\n", "1:1", "empty"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_mistake_is_named_by_file_line_and_column(read, content, place, words):
     with pytest.raises(InputError, match=f"log.csv:{place}: .*{words}"):
@@ -118,9 +120,10 @@ def test_a_file_over_the_limit_is_refused(read, monkeypatch):
 
 
 def test_a_folder_stands_for_its_tables_once(tmp_path):
-    for name in "b.CSV", "a.csv", "._a.csv", "LICENSE.txt":
+    for name in "b.CSV", "a.csv", "._a.csv", "~$a.csv", "LICENSE.txt":
         (tmp_path / name).touch()
     assert [file.name for file in csv_files([tmp_path, tmp_path / "a.csv"])] == ["a.csv", "b.CSV"]
+    assert csv_files(tmp_path.glob("*.csv")) == [tmp_path / "a.csv"]
 
 
 def test_written_numbers_come_back_exactly_and_text_is_no_formula(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from tactree.core.errors import InputError
 from tactree.core.table_files import read_table
+from tactree.core.table_writing import write_table
 from tactree.learning.grasp.from_tables import read_examples
 from tactree.learning.material import recordings, testing
 from tactree.learning.motion.demonstrations import read_demonstrations
@@ -68,6 +69,73 @@ def test_a_phase_is_one_in_any_letter_case(write):
         for n, first in enumerate(("down", "Down"))
     ]
     assert [each.phase for each in read_demonstrations(files)] == ["down", "down"]
+
+
+RAMP = np.linspace(0, 1, 300)
+LEVEL = {"roll": 0, "pitch": 0}
+
+
+def demonstration(folder, change):
+    """Of 100 mm in 3 s, with no unit in the header."""
+    table = {"time": 3 * RAMP, "x": 0.4 + RAMP / 10, "y": 0, "z": 0.2} | change
+    table = {name: values for name, values in table.items() if values is not None}
+    write_table(folder / "a.csv", table, zip(*np.broadcast_arrays(*table.values()), strict=True))
+    return read_demonstrations([folder])[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"time": 45429.4 + 3 * RAMP / 86400}, r'"time" has no unit.*time \[day\]'),
+        ({"time": None, "t [ms]": 3 * RAMP}, '"t" makes the tool cover 100 mm in 0.003 s'),
+        ({"time": 1500 * RAMP}, r'"time" has no unit.*time \[ms\]'),
+        ({"x": 450, "z": 30 - 4 * RAMP}, '"x" has no unit.* 450 m away'),
+        ({"object_x": 450, "object_y": 0}, '"object_x" has no unit'),
+        ({"Gripper width": 80}, r'"Gripper width" has no unit.*\[mm\]'),
+        (LEVEL | {"yaw": 5 * RAMP}, r'"yaw" has no unit.*286°.*yaw \[deg\]'),
+    ],
+)
+def test_a_motion_that_is_absurd_in_si_is_refused(tmp_path, change, words):
+    with pytest.raises(InputError, match=words):
+        demonstration(tmp_path, change)
+
+
+@pytest.mark.parametrize(
+    ("change", "seconds"),
+    [
+        ({"time": 45429.4 + 3 * RAMP}, 3),
+        ({"time": None, "time [day]": 45429.4 + 3 * RAMP / 86400}, 3),
+        ({"time": 299 * RAMP}, 299),
+        ({"time": 600 * RAMP, "x": RAMP}, 600),
+        ({"time": None, "time_s": 1500 * RAMP}, 1500),
+        ({"x": None, "x [m]": 450}, 3),
+        (LEVEL | {"yaw [rad]": 5 * RAMP}, 3),
+        (LEVEL | {"yaw": (2 + 5 * RAMP) % (2 * np.pi)}, 3),
+        (LEVEL | {"roll": np.pi, "yaw": 5 * RAMP}, 3),
+    ],
+)
+def test_a_slow_sparse_or_wide_motion_that_is_honest_is_read(tmp_path, change, seconds):
+    assert demonstration(tmp_path, change).times[-1] == pytest.approx(seconds, abs=1e-3)
+
+
+def test_a_wide_turn_with_no_unit_is_pointed_out(tmp_path):
+    (note,) = demonstration(tmp_path, LEVEL | {"yaw": 2 * RAMP}).notes
+    assert "yaw [deg]" in note
+
+
+def test_milliseconds_with_no_unit_are_no_rate_of_a_touch(write):
+    rows = [f"{5 * n},{n % 3}" for n in range(40)]
+    with pytest.raises(InputError, match=r"0\.2 Hz; write .time \[ms\]"):
+        recordings.survey([write("a.csv", "time,a", *rows)], ())
+    layout, _ = recordings.survey([write("a.csv", "time_ms,a", *rows)], ())
+    assert (layout.channels, layout.rate) == (["a"], pytest.approx(200))
+
+
+def test_a_time_with_its_unit_in_its_name_is_no_taxel(write):
+    file = write("a.csv", "time_ms,t_n,slip,object", "0,1,0,cup", "10,2,1,cup")
+    assert read_examples([file], "slip")[1] == ["t_n"]
+    (log,) = read_logs([file], Columns("slip", ["*"]))
+    assert (log.sensor.channels, log.sensor.rate) == (("t_n",), pytest.approx(100))
 
 
 def test_a_damaged_channel_is_refused_and_not_left_out(write):

@@ -17,7 +17,7 @@ from tactree.learning.readings import Units, read_readings
 
 LABEL, GROUP = "slipped", "object"
 CLASSES = ("held", "slipped")
-_NOT_TAXELS = (*TIME_NAMES, LABEL, GROUP, "trial", "id", "index", "grasp", "unnamed:_0")
+_NOT_TAXELS = {LABEL, GROUP, "trial", "id", "index", "grasp", "unnamed:_0"}
 _NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
 
@@ -40,7 +40,7 @@ class Sheet:
 
 def channels_of(table: Table, patterns: Sequence[str], label: str, group: str) -> list[str]:
     """In an order of their own. Without patterns, all with numbers that are not for bookkeeping."""
-    names = set[str]() if patterns else set(map(key_of, table.names)).difference(_NOT_TAXELS)
+    names = set[str]() if patterns else set(map(key_of, table.others(TIME_NAMES))) - _NOT_TAXELS
     names = set(filter(table.has_numbers, names))
     for pattern in patterns:
         if not (found := table.matching(pattern)):

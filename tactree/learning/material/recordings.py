@@ -14,8 +14,8 @@ from tactree.core.formats import digest
 from tactree.core.problems import mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
-from tactree.core.table_files import csv_files, read_table
-from tactree.learning.readings import Units, read_readings
+from tactree.core.table_files import csv_files, read_table, without_companions
+from tactree.learning.readings import SLOWEST, Units, read_readings
 from tactree.perception.material_features import SHORTEST, Layout, Touch
 from tactree.perception.material_properties import CHANNELS
 
@@ -42,7 +42,7 @@ def class_files(paths: Iterable[Path]) -> dict[str, list[Path]]:
     """By class. A path is a folder of classes, one class's folder, or a file in such a one."""
     found: dict[str, list[Path]] = {}
     spellings: dict[str, str] = {}
-    for path in paths:
+    for path in without_companions(paths):
         if not os.path.exists(path):
             raise mistake(Place(str(path)), "there is no such folder; check the path")
         folders = [each for each in path.glob("[!._]*") if each.is_dir()]
@@ -60,7 +60,7 @@ def survey(files: Sequence[Path], patterns: Sequence[str]) -> tuple[Layout, list
     picks = np.unique(np.linspace(0, len(files) - 1, _GLANCES).astype(int))
     tables = [_trials(read_table(files[index]))[0] for index in picks]
     first = tables[0]
-    names = [name for name in first.names if key_of(name) not in (*TIME_NAMES, *MOVEMENT_NAMES)]
+    names = first.others((*TIME_NAMES, *MOVEMENT_NAMES))
     if len(channels := _channels(tables, names, patterns)) > MAX_CHANNELS:
         cause = f"there are over {MAX_CHANNELS} channels"
         raise mistake(first.place(), f"{cause}; choose some with --channels")
@@ -146,6 +146,10 @@ def _touch(table: Table, channels: list[str], movements: list[str], units: Units
 
 def _rate(table: Table) -> float | None:
     """A pause between two movements does not count. Stamps may repeat, or come in bursts."""
-    if not table.find(*TIME_NAMES) or not (steps := np.diff(table.times())).any():
+    if not (name := table.find(*TIME_NAMES)) or not (steps := np.diff(table.times())).any():
         return None
-    return float(1 / steps[steps <= 20 * np.median(steps[steps > 0])].mean())
+    rate = float(1 / steps[steps <= 20 * np.median(steps[steps > 0])].mean())
+    if rate < SLOWEST and not table.unit(name):
+        cause = f"has no unit, and as seconds makes a rate of {rate:.3g} Hz"
+        raise table.refusal(name, f'{cause}; write "{name} [ms]", or "{name} [s]" if that is so')
+    return rate

@@ -75,7 +75,7 @@ def read_demonstrations(paths: Iterable[Path], rate: float | None = None) -> lis
     for path in sorted(files, key=_counting_order):
         with problems:
             rows += len(table := read_table(path))
-            name = table.find("demonstration", "demo", "trial")
+            name = table.find(*columns.DEMONSTRATION_NAMES)
             for part in table.split(name) if name else [table]:
                 found += _phases(part, rate)
         if rows > MAX_ROWS or len(found) > MAX_DEMONSTRATIONS:
@@ -116,11 +116,13 @@ def _phases(table: Table, rate: float | None) -> Iterator[Demonstration]:
         tool, times = columns.read_track(part), columns.read_times(part, rate or RATE)
         leader = None if part.is_blank("leader_x") else columns.read_track(part, "leader_")
         columns.refuse_leaps(part, times, tool)
+        columns.refuse_pace(part, times, tool)
         if leader:
             columns.refuse_leaps(part, times, leader, "leader_")
         channels, left_out = columns.read_channels(part)
         if tool.quaternions is None:
             left_out.append(_NO_ORIENTATION)
+        left_out += columns.remarks(part)
         pose, source = columns.read_object(part), columns.read_source(part)
         yield Demonstration(
             part.file, times, tool, leader, channels, phase, pose, source, notes + left_out

@@ -15,14 +15,14 @@ from tactree.core.problems import Problems, mistake, quoted
 from tactree.core.quantities import Array
 from tactree.core.table import TIME_NAMES, Table, key_of
 from tactree.core.table_files import csv_files, read_table
-from tactree.learning.readings import Units, read_readings
+from tactree.learning.readings import SLOWEST, Units, read_readings
 from tactree.learning.slip.examples import Recording
 from tactree.perception.slip import RATE_TOLERANCE
 from tactree.perception.slip_sensor import Sensor
 
 GAP = 5
 """A pause of more than so many samples ends a recording. No feature or label reaches across it."""
-RATES = (2, 100_000)
+RATES = (SLOWEST, 100_000)
 """Hz. Outside these, the time column is surely in another unit than it says."""
 MAX_READINGS = 50_000_000
 """Rows times channels, over all the logs. Their features may then take a few GB."""
@@ -101,7 +101,7 @@ def channels_of(table: Table, columns: Columns) -> list[str]:
     """
     names = {key_of(name) for pattern in columns.channels for name in table.matching(pattern)}
     others = columns.label, columns.group, table.find(*TIME_NAMES), "object", "trial"
-    names -= {key_of(name) for name in others if name}
+    names &= set(map(key_of, table.others(filter(None, others))))
     return sorted(names, key=lambda name: (list(map(float, re.findall("[0-9]+", name))), name))
 
 

@@ -41,7 +41,7 @@ def test_the_sweep_reports_a_false_success_and_a_lasting_overload(tmp_path, monk
         ("hold", 0, {"oily": "part", "friction": 0.03, "at": "0 s"}, NEVER_BORNE),
         ("roll_object", 0, {"jostle": "hand/finger1", "force": "3 N", "at": "0.2 s"}, "disturbed"),
         ("roll_object", 0, {"jostle": "hand/finger2", "force": "6 N", "at": "2.5 s"}, "disturbed"),
-        ("carry", 100_021, {"oily": "part", "friction": 0.197, "at": "4.15 s"}, "slipped"),
+        ("carry", 0, {"oily": "part", "friction": 0.1, "when": "carrying"}, "slipped"),
         ("carry", 56, {"shove": "arm", "force": "13 N", "at": "4.2 s"}, "blocked"),
         ("level_platform", 0, {"shove": "arm", "force": "45 N", "at": "0.1 s"}, "overloaded"),
         ("level_platform", 10, {"shove": "arm", "force": "10 N", "at": "2.75 s"}, "askew"),

@@ -2,6 +2,7 @@ description: Pin an object to a wall with one finger, draw the arm back, and let
 cell: pinch
 inputs:
   speed: {default: 30 mm/s, description: How fast the arm retreats}
+  heaviest: {default: 5 N, description: "The most to trust the finger with. The wall bears some more."}
   model: {type: Path, default: null, description: One from tactree learn slip}
 do:
   - monitor:
@@ -25,4 +26,8 @@ do:
                     - wait: {for: 0.2 s}
               # The arm gives way a little as the run ends, and no finger will answer that.
               - tighten_fingers: {by: 1.6}
-              - wait_for_steady_load   # The box may have fallen before the finger ever bore it.
+              - wait_for_steady_load: {as: load}   # The box may have fallen before the pad bore it.
+        - if:
+            test: $load > $heaviest
+            then:
+              - fail: {reason: slipped, message: so heavy a box slides whenever the arm gives way}

@@ -60,6 +60,9 @@ def read_template(node: Scalar, scope: Scope) -> Term:
             return Constant(kinds.Text(), "$")
         return _reference(match[0], scope, _within(node, match.start()))
 
+    if braced := re.search(r"\$\{\s*([\w.]+)\s*\}", node.text.replace("$$", "")):
+        cure = f'write "${braced[1]}", or "$$" for a dollar sign'
+        raise mistake(node.place, f"{quoted(braced[0])} is not filled in; {cure}")
     pattern = re.compile(rf"\$\$|{REFERENCE}")
     first, *rest = pattern.split(node.text)
     if len(rest) > MAX_TOKENS:

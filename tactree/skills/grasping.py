@@ -275,7 +275,9 @@ def held_part(gripper: GripperView) -> Pose:
     if not gripper.state.holding:
         raise Failure("not_holding", "there is no part between the fingers")
     if gripper.part is None:
-        raise Failure("unknown_part", 'take the part with pick, or give close_gripper its "reach"')
+        cause = "nothing says where the part sits in the fingers, or it has slid there"
+        cure = 'take it with pick, or give close_gripper its "reach"'
+        raise Failure("unknown_part", f"{cause}; {cure}")
     return gripper.part
 
 

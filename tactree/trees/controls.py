@@ -108,7 +108,6 @@ class Control:
             case Slot.TEXT:
                 if not isinstance(node, Scalar):
                     raise wrong(node, self._step.word, 'text (in quotes, if it has ": " in it)')
-                _refuse_braces(node)
                 return as_value(read_template(node, self._variables))
             case kind:
                 return as_value(read_term(kind, node, key, self._variables))
@@ -205,13 +204,6 @@ class Control:
 
 def _is_known(test: object, to_hold: bool) -> bool:
     return isinstance(test, plan.Constant) and bool(test.value) == to_hold
-
-
-def _refuse_braces(text: Scalar) -> None:
-    """The shell's way to name a variable would be printed as it stands."""
-    if braced := re.search(r"\$\{\s*([\w.]+)\s*\}", text.text.replace("$$", "")):
-        cure = f'write "${braced[1]}", or "$$" for a dollar sign'
-        raise mistake(text.place, f"{quoted(braced[0])} is not filled in; {cure}")
 
 
 def _reason(text: str, place: Place) -> str:

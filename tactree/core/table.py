@@ -203,9 +203,9 @@ class Table:
     def _indices(self) -> dict[str, list[int]]:
         """By key. `x_mm` is also found as `x`, unless another column is called that."""
         whole, stems = dict[str, list[int]](), dict[str, list[int]]()
-        for index, (name, unit) in enumerate(self._layout.headings):
+        for index, (name, _) in enumerate(self._layout.headings):
             whole.setdefault(key := key_of(name), []).append(index)
-            found = None if unit else _SUFFIXED.fullmatch(key)
+            found = _SUFFIXED.fullmatch(key)
             if found and bool(found["time"]) == (found["stem"] in TIME_NAMES):  # `t_n` is no time.
                 stems.setdefault(found["stem"], []).append(index)
         return stems | whole
@@ -222,9 +222,11 @@ class Table:
 
     def _unit_text(self, name: str) -> str:
         spelled, unit = self._layout.headings[self._index(name)]
-        if key_of(spelled) != key_of(name):
-            return key_of(spelled).removeprefix(key_of(name)).lstrip("_/")
-        return unit.strip("-")
+        ending, unit = key_of(spelled).removeprefix(key_of(name)).lstrip("_/"), unit.strip("-")
+        if ending and unit and ending != key_of(unit):
+            cause = f"ends with one unit and is marked with another, {quoted(unit)}"
+            raise self.refusal(name, f"{cause}; take the ending off")
+        return unit or ending
 
     def _unit(self, name: str, dimension: Dimension | None) -> units.Unit | None:
         if not (text := self._unit_text(name)):

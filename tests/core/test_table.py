@@ -44,6 +44,7 @@ def everything(table):
         "Trial 3, left pad\nRate,60\n\n" + CLEAN,
         "Trial three,,,\nby,Ann,on,Monday\n" + CLEAN,
         "Slip,PART,X [MM],Time (ms)\nno,red cup,1234.5,0\nTRUE,café,−2,500\n",
+        "time_ms,x_mm,part,slip\nms,-,-,-\n0,1234.5,red cup,0\n500,-2,café,1\n",
         "Time/ms,x_mm,part,slip\n0,1234.5,red cup,0\n500,-2,café,1\n",
         "time,x,part,slip\ns,cm,-,-\n0,123.45,red cup,0.0\n.5,-2e-1,café,1.0\n",
         'time,x,part,slip\n0,"1,2345","red cup",0\n"0,5","-0,002",café,1\n',
@@ -51,7 +52,7 @@ def everything(table):
         "time,x,part,slip\n2024-05-17 23:59:59.75,1.2345,red cup,0\n"
         "2024-05-18T00:00:00.25,-0.002,café,1\n",
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_table_reads_the_same_however_it_was_saved(read, text):
     assert everything(read(text)) == [[0, 0.5], [1.2345, -0.002], ["red cup", "café"], [0, 1]]
@@ -78,12 +79,13 @@ def test_a_table_reads_the_same_however_it_was_saved(read, text):
         (CLEAN.replace("part", "X"), "1:3", "two columns"),
         (CLEAN.replace("slip", "slips"), "1:1", 'did you mean "slips"'),
         (CLEAN.replace("x", "reach"), "1:1", "give that name to one of part, reach"),
+        (CLEAN.replace("x", "x_mm [m]"), "1:2", "marked with another"),
         (CLEAN.encode("cp1252"), "3:1", "UTF-8"),
         ("0,1,2\n3,4,5\n", "1:1", "no header"),
         ("time,x\n", "1:1", "no data"),
         ("\n", "1:1", "empty"),
     ],
-    ids=range(22),
+    ids=range(23),
 )
 def test_a_mistake_is_named_by_file_line_and_column(read, content, place, words):
     with pytest.raises(InputError, match=f"log.csv:{place}: .*{words}"):

@@ -17,7 +17,7 @@ def dropped_call(function: Callable[..., Any]) -> str | None:
     """The name of one such call in `function`, or in the helpers and skills that it calls."""
     queue = [function]
     for caller in queue:
-        if getattr(caller, "__module__", "").startswith("tactree."):  # mypy has seen to these.
+        if (caller.__module__ or "").startswith("tactree."):  # mypy has seen to these.
             continue
         for call, callee, dropped in _calls(inspect.unwrap(caller)):
             if dropped and inspect.iscoroutinefunction(callee):

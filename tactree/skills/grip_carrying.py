@@ -10,8 +10,6 @@ _SPENT = 0.85
 _SPREAD, _SPREADING = 1.0, 0.25
 """Up to so many N, more taxels come to touch as the press grows. On a round part those lean, so
 a friction that was proven under a lighter press falls with this power of the press."""
-_WEDGING = 0.075
-"""Of the full friction, what a ball may need just to stay wedged between the leaning taxels."""
 _JOLT = 0.7
 """The share of a load from the hand's acceleration that the grip follows. The margin is there for
 the rest, and a full margin on top of so brief a peak would crush the part."""
@@ -49,8 +47,6 @@ class CarryingLaw(PinchLaw):
         before, self._hardest = self._hardest or press, max(self._hardest, press)
         self.friction = max(self.friction * (before / self._hardest) ** _SPREADING, self.borne)
         gain = super()._checked(gain, samples, alarm, period)
-        if full := self.full_friction:
-            gain = max(gain, 1 / (_SPENT * max(full - _WEDGING, full / 2)))
         needed = 1 / (_SPENT * self.friction)
         return max(gain, needed) if self.borne * needed > 1 else gain
 

@@ -16,7 +16,8 @@ cell: hand
 inputs: {force: 5 N}
 do:
   - close_fingers: {force: $force}
-  - move_by: {offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+  - move_by: {offset: [0 mm, 0 mm, 1.5 mm], speed: 2.5 mm/s}
+  - move_by: {offset: [0 mm, 0 mm, 4 mm], speed: 6 mm/s}
   - move_by: {offset: [0 mm, 0 mm, 20 mm], speed: 25 mm/s}
   - wait: {for: 1 s}
 """

@@ -39,6 +39,12 @@ _INSISTING, _DOUBT = 5, 0.95
 """After so many alarms in a row, each one leaves this share of the proven friction."""
 _PRESSING_ON = 1.05
 """A slip that lasts as long has outrun the margin, so each further tick adds this factor."""
+_SPENT, _FIRM = 0.9, 2.5
+"""A pad that uses this share of its proven friction may be creeping, which sets off no alarm.
+Under a press of less than so many N, noise would fake that."""
+_UNWINDING = 0.02
+"""The share of its sideways force that a finger lets go of in each tick. Two fingers could
+otherwise brace against each other, take that shear for a load, and so press ever harder."""
 _STEADYING = 40.0
 """N/m across the press, for each N of it. A part twists out from between softer fingers."""
 _TRIM_GAIN, _MOST_TRIM = 0.25, 2.0
@@ -71,6 +77,7 @@ class Presser:
         self._trim = min(max(trim, -_MOST_TRIM), _MOST_TRIM, self._most - force)
         self._expected += _DRIVE_SHARE * (force - self._expected)
         effort = finger.effort
+        effort[0] *= 1 - _UNWINDING
         effort[2] = force + self._trim
         across = RESTING_STIFFNESS + _STEADYING * force
         stiffness = np.array((across, across, force / GIVE))
@@ -110,12 +117,19 @@ class FingerGrip:
         if self._slipped > _INSISTING:
             law.scale(_PRESSING_ON)
         if law.gain is not None:
-            law.gain = min(law.gain, _CEILING / self._friction)
+            law.gain = self._bounded(law.gain)
         force = law.update(samples[:, None], slipping, TICK)
         self.strained = max(self.strained + (TICK if slipping and force >= law.most else -TICK), 0)
         # At the law's floor or ceiling the finger is no spring, so this stops it being shoved back.
-        force *= exp(max(self._home - _CENTRING_REACH - self._depth, 0.0) / GIVE)
+        force *= exp(max(self._home - self._depth, 0.0) / GIVE)
         self._presser.press(force, self.felt)
+
+    def _bounded(self, gain: float) -> float:
+        """Neither much more than the proven friction needs, nor so little that it is used up."""
+        usable = _SPENT * self._friction
+        if self.felt > _FIRM and self._gauge.borne > usable:
+            gain = max(gain, 1 / usable)
+        return min(gain, _CEILING / self._friction)
 
     def _advance(self) -> float:
         """m since the last step, with the pull towards home."""

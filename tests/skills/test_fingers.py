@@ -107,6 +107,12 @@ def test_hold_keeps_a_slippery_object_in_the_air(fingers):
     assert all(fault.time for fault in result.faults)
 
 
+@pytest.mark.parametrize("seed", [10, 17])
+def test_three_fingers_neither_brace_against_each_other_nor_slide_up_a_slippery_part(seed):
+    result = tactree.load("hold", settings={"cell.friction": "0.3"}).run(seed)
+    assert result.succeeded, result.unmet
+
+
 @pytest.mark.parametrize(("force", "fault"), [("2 N", "slid"), ("25 N", "crushed")])
 def test_the_judge_rejects_a_fixed_grip(tmp_path, force, fault):
     (tree := tmp_path / "tree.yaml").write_text(

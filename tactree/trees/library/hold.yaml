@@ -16,8 +16,9 @@ do:
             watch:
               - hold_with_fingers: {model: $model}
             do:
-              # Slowly at first, so that each finger finds the friction as the weight comes on.
-              - move_by: {name: take the weight, offset: [0 mm, 0 mm, 5 mm], speed: 6 mm/s}
+              # Slowly at first: the pads slide up a slippery part until their grip has grown.
+              - move_by: {name: feel the friction, offset: [0 mm, 0 mm, 1.5 mm], speed: 2.5 mm/s}
+              - move_by: {name: take the weight, offset: [0 mm, 0 mm, 4 mm], speed: 6 mm/s}
               - monitor:
                   watch: [detect_slide]
                   do:

@@ -17,6 +17,9 @@ from tactree.skills.fitting import Fit, Stall, heading
 
 _BACK_OFF = 0.45
 """Of the part's width: the low corner then hangs well inside the hole, wherever that really is."""
+_NARROW, _LANES = 0.016, (0.0, -0.002, 0.002)
+"""m. A part that starts a sixth of its width to one side hardly dips, and may slide over its hole.
+For a narrower one that is within the usual errors, so it tries each of these, to the left."""
 _SLIDE_DOWN = 0.18
 """Of the search force: what presses down. More, and friction stalls a slide short of the corner."""
 _RIGHT_AHEAD, _RIGHT_DOWN = 0.75, 0.25
@@ -72,9 +75,8 @@ async def enter(
 
     That errs on the low side, so a depth that is counted from it is never more than the true one.
     """
-    await fit.touch_down(dip.poised(hover))
     towards, lean = heading(dip.corner), dip.lean
-    lowest = await _slide_home(fit, towards, lean, dip.width, force)
+    lowest = await _find_corner(fit, dip, hover, force)
     fit.count_from(lowest)
     elapsed, push = 0.0, force * (_RIGHT_AHEAD * towards - (0, 0, _RIGHT_DOWN))
     while elapsed < righting:
@@ -83,8 +85,22 @@ async def enter(
     return lowest - _DOUBT * dip.sink
 
 
-async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force: float) -> float:
-    """Slide the tilted part until it sits square in the hole's corner. Returns its lowest height.
+async def _find_corner(fit: Fit, dip: Dip, hover: float, force: float) -> float:
+    """Slide along one lane after another, until the part is home. Returns its lowest height."""
+    height = hover
+    for lane in _LANES if dip.width < _NARROW else _LANES[:1]:
+        if lane:  # The part is on the surface now, which may be higher than was believed.
+            await fit.withdraw(height := hover + max(fit.height, 0.0))
+        await fit.touch_down(dip.poised(height).shifted(lane * heading(dip.corner + tau / 4)))
+        if (lowest := await _slide_home(fit, dip, force)) is not None:
+            return lowest
+    raise Failure("no_hole", "the part slid on without meeting the hole's corner")
+
+
+async def _slide_home(fit: Fit, dip: Dip, force: float) -> float | None:
+    """Slide the tilted part until it sits square in the hole's corner.
+
+    Returns its lowest height, or None if it meets no corner.
 
     On the way it steers so that both its sides touch the rim. A part that rests on one side only is
     too far over that way, and a round one would ride up the rim and out. The torque about the
@@ -93,7 +109,7 @@ async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force
     Against the walls it turns whichever way they twist it. The servo's own torque feedback would
     take seconds over ten degrees; this saturates, and the slight hunting that follows is harmless.
     """
-    tilted = Pose().rotated(lean)
+    towards, tilted, width = heading(dip.corner), Pose().rotated(dip.lean), dip.width
     start, pose, stall = fit.position, fit.tool_for(tilted), Stall(fit, patience=0.08)
     left, ahead = towards[[1, 0, 2]] * (-1, 1, 0), force * (towards - (0, 0, _SLIDE_DOWN))
     torque, steering, yaws = np.zeros(3), 0.0, deque([0.0], maxlen=_SQUARE_TICKS)
@@ -117,7 +133,7 @@ async def _slide_home(fit: Fit, towards: Array, lean: Array, width: float, force
         if stall(passed) and blocked > _IN_CORNER and square:
             return lowest
         if norm(position - start) > width or stall.lasted > _PATIENCE:
-            raise Failure("no_hole", "the part slid on without meeting the hole's corner")
+            return None
 
 
 def _saturated(value: float) -> float:

@@ -33,6 +33,10 @@ _DESCENT_SPEED, _BUMP = 0.04, 8.0
 """m/s at most on the way down, and the N that show that fingers or palm have landed."""
 _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
+_PAST = 0.7
+"""Of the turn that the hand is off by. With all of it, the hand swings on past square."""
+_HEAD_START = 3
+"""Ticks for the hand to turn before the fingers close, which may be only 2 mm from the part."""
 LIFT_SPEED = 0.1
 """m/s"""
 FINGERTIP = 0.0085
@@ -150,6 +154,7 @@ async def pick(
         speed=speed,
         acceleration=acceleration,
     )
+    await _square_up(arm, grip)
     empty = await wrench_at_rest(arm, _WEIGHING) if heaviest else None
     await _close_on_part(arm, gripper, force, grip)
     note_grasp(arm, gripper, at, grip)
@@ -234,6 +239,17 @@ async def descend(arm: Arm, grip: Pose, speed: float = SPEED) -> None:
     postures = here, *arm.model.follow(grip.matrix[None], here)
     harmless = min(harmless_speed(arm, joints, down) for joints in postures)
     await move_to(arm, pose=grip, speed=min(speed, _DESCENT_SPEED, harmless), force=_BUMP)
+
+
+async def _square_up(arm: Arm, grip: Pose) -> None:
+    """Aim past the grip, to take out the turn that friction in the joints has left the hand with.
+
+    Pads that close half a degree askew wedge a wide part between their opposite ends, and stay so.
+    It then swings on those two points.
+    """
+    arm.track(grip.rotated(_PAST * arm.state.pose.turn_to(grip)))
+    for _ in range(_HEAD_START):
+        await tick()
 
 
 async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -> None:

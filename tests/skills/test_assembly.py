@@ -40,6 +40,22 @@ def test_assemble_meets_the_judges_goal(shape, arm):
     assert (result.status, result.goal_met) == ("success", True)
 
 
+def test_pick_takes_a_wide_round_peg_squarely():
+    """Friction in the joints alone would leave it half a degree askew, or more."""
+    robot, _ = holding_the_peg(shape="round", size="36 mm")
+    across_the_pads = robot.devices["arm"].state.pose.axis("y")
+    assert abs(robot.world.pose("peg").axis("z") @ across_the_pads) < np.radians(0.3)
+
+
+def test_a_narrow_peg_that_slides_past_its_hole_tries_beside_it():
+    robot, _ = holding_the_peg(shape="round", size="8 mm")
+    believed = robot.devices["arm"].state.pose @ robot.devices["gripper"].part
+    off = believed.position - robot.world.pose("peg").position
+    hole = robot.world.pose("socket").shifted((off[0] - 0.0012, off[1] + 0.0012, 0))
+    perform(robot, force_insert, hole=hole, depth=0.01)
+    assert depth(robot) > 0.01
+
+
 def test_a_seed_gives_one_result_however_many_jobs():
     task = assemble()
     alone, shared = (task.evaluate(4, seed=5000, jobs=jobs).results for jobs in (1, 2))

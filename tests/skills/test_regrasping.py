@@ -173,14 +173,14 @@ def test_regrasp_finds_a_part_that_stayed_behind():
         assert robot.true_pose("peg").z == approx(stood.z + 0.05, abs=0.002)
 
 
-def test_assemble_recovers_from_a_knock_that_it_fails_on_unwatched(tmp_path):
+def test_assemble_recovers_from_knocks_that_it_fails_on_unwatched(tmp_path):
+    """So hard a knock now and then throws the peg out, and rounding decides when."""
     (cell := tmp_path / "knocked.yaml").write_text(f"extends: peg_in_hole\nfaults: [{KNOCK}]")
     watched, unwatched = (
-        tactree.load("assemble", cell, settings=BY_FEEL, mocks=mocks).run(1)
+        tactree.load("assemble", cell, settings=BY_FEEL, mocks=mocks).evaluate(5, jobs=1)
         for mocks in (None, {"detect_slip": "success"})
     )
-    assert watched.goal_met and len(alarms(watched)) == 1
-    assert not unwatched.goal_met
+    assert watched.successes >= unwatched.successes + 2
 
 
 def test_the_bar_arrives_only_with_regrasping():

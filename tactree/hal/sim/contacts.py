@@ -25,3 +25,7 @@ With more friction, a part that is gripped askew wedges between two edges and ne
 
 FRICTION_HARDNESS = 10
 """MuJoCo's `impratio`. More makes a gripped part creep less, and the solver work harder."""
+
+TOLERANCE = 1e-11
+"""The solver's. It is a thousand times stricter than MuJoCo's default, and yet quicker: each step
+starts from the last one's solution, and between such stiff contacts a rough one is a poor start."""

@@ -19,7 +19,7 @@ def empty_room(friction: float) -> mujoco.MjSpec:
     spec.compiler.balanceinertia = True
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.option.impratio = contacts.FRICTION_HARDNESS
+    spec.option.impratio, spec.option.tolerance = contacts.FRICTION_HARDNESS, contacts.TOLERANCE
     # Left on, MuJoCo would quietly start a diverged simulation again from its first state.
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
     # With so few bodies, sorting them into islands costs more than it saves.

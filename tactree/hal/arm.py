@@ -36,7 +36,7 @@ _NO_WRENCH = frozen(np.zeros(6))
 class ArmState:
     """One instant of an arm, in base axes. It never changes; the next tick brings a new one."""
 
-    __slots__ = ("_pose", "_row", "_rows", "_wrench")
+    __slots__ = ("_load", "_pose", "_row", "_rows", "_wrench")
 
     def __init__(self, rows: Array) -> None:
         """`rows` are the servo's read-only samples since the last tick, the newest last."""
@@ -45,6 +45,7 @@ class ArmState:
         # Each is made once, for the several skills that ask in one tick.
         self._pose: Pose | None = None
         self._wrench: Wrench | None = None
+        self._load: float | None = None
 
     @property
     def rows(self) -> Array:
@@ -93,6 +94,14 @@ class ArmState:
         if self._wrench is None:
             self._wrench = Wrench.from_vector(self._row[sample.MEAN_WRENCH :], self.position)
         return self._wrench
+
+    @property
+    def load(self) -> float:
+        """N. The same as `wrench.magnitude`, and quicker for a watcher that needs no more."""
+        if self._load is None:
+            item, x = self._row.item, sample.MEAN_WRENCH
+            self._load = math.hypot(item(x), item(x + 1), item(x + 2))
+        return self._load
 
     @property
     def samples(self) -> list[ArmState]:
@@ -351,4 +360,7 @@ def _six_loads(wrench: Wrench | ArrayLike, frame: Pose | None) -> Array:
     values = np.asarray(wrench, dtype=float)
     if values.shape not in ((3,), (6,)) or not _finite(values):
         raise ValueError(f"wrench needs three or six finite numbers; got {wrench!r}")
-    return frozen(values if len(values) == 6 else [*values.tolist(), 0, 0, 0])
+    six = np.zeros(6)
+    six[: len(values)] = values
+    six.setflags(write=False)
+    return six

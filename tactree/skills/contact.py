@@ -80,8 +80,8 @@ async def tare(arm: Arm, *, duration: Positive[Duration] = 0.1) -> None:
 
 
 def _force(arm: ArmView, along: Direction | None = None, **_: Any) -> float:
-    wrench = arm.state.wrench
-    return wrench.magnitude if along is None else abs(float(wrench.force @ unit(along)))
+    state = arm.state
+    return state.load if along is None else abs(float(state.wrench.force @ unit(along)))
 
 
 def _torque(
@@ -135,7 +135,7 @@ async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> No
         if arm.zero is not zero:
             zero, hidden = arm.zero, norm(arm.zero[:3]) + arm.carried
         # What a light load adds to the mean is not worth the time that it takes to work out.
-        light = arm.state.wrench.magnitude + hidden < most / 4
+        light = arm.state.load + hidden < most / 4
         force = _NO_FORCE if light else _blow(arm)
         if not light and (mean := norm(force + before) / 2) > most:
             raise Failure("overloaded", f"the tool bore {mean:.0f} N, and {damage:g} N damages")

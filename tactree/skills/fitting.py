@@ -7,7 +7,7 @@ import numpy as np
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, cross
 from tactree.core.quantities import Array
-from tactree.hal.arm import Arm
+from tactree.hal.arm import Arm, ArmState
 from tactree.perception.sinking import Sinking, pad_load
 from tactree.skills.contact import RESIDUE, guarded_move, refuse_over_limit, tare
 from tactree.skills.model import tick
@@ -66,14 +66,17 @@ class Fit:
         self.arm, self.hole = arm, hole
         self._tool_T_part, self._part_T_tool = tool_T_part, tool_T_part.inverse()
         self._hole_T_base, self._tip = hole.inverse().matrix[:3], tool_T_part.matrix[:, 3].copy()
+        self._placed: ArmState | None = None
         self.sinking = Sinking(self.height)
         self.hanging = 0.0
         """N that pull the part in, as when it has grown heavier. Each push is that much less."""
 
     @property
     def position(self) -> Array:
-        position: Array = self._hole_T_base.dot(self.arm.state.pose.matrix.dot(self._tip))
-        return position
+        if (state := self.arm.state) is not self._placed:  # It is asked for several times a tick.
+            self._placed = state
+            self._position: Array = self._hole_T_base.dot(state.pose.matrix.dot(self._tip))
+        return self._position
 
     @property
     def height(self) -> float:
@@ -107,7 +110,7 @@ class Fit:
     def turn_hole(self, yaw: float) -> None:
         """Believe from now on that the hole is turned a little further about its own axis."""
         self.hole = self.hole.rotated(yaw * self.hole.axis("z"))
-        self._hole_T_base = self.hole.inverse().matrix[:3]
+        self._hole_T_base, self._placed = self.hole.inverse().matrix[:3], None
 
     def tool_for(self, hole_T_part: Pose) -> Pose:
         return self.hole @ hole_T_part @ self._part_T_tool

@@ -175,13 +175,12 @@ class Guard:
 
         Only what lies outside that range counts, so a push one way excuses none another way.
         """
-        wrench, limit = self._arm.state.wrench, self._limit
-        if wrench.magnitude > limit and all(
+        state, limit = self._arm.state, self._limit
+        if state.load > limit and all(
             norm(force - force.clip(due[:3], due[3:])) > limit
-            for force in (wrench.force, wrench.force - self._before)
+            for force in (state.wrench.force, state.wrench.force - self._before)
         ):
-            place = where(self._arm.state.pose)
-            raise Failure("blocked", f"met {wrench.magnitude:.0f} N at {place}")
+            raise Failure("blocked", f"met {state.load:.0f} N at {where(state.pose)}")
 
 
 async def _play(path: Array, send: Callable[[Array], None], guard: Guard) -> None:

@@ -17,7 +17,6 @@ def empty_room(friction: float) -> mujoco.MjSpec:
     spec.compiler.degree = False
     # The FR3's last link is so flat that, rounded, its inertia misses the triangle inequality.
     spec.compiler.balanceinertia = True
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio, spec.option.tolerance = contacts.FRICTION_HARDNESS, contacts.TOLERANCE
     # Left on, MuJoCo would quietly start a diverged simulation again from its first state.

@@ -280,6 +280,8 @@ def test_a_sensor_that_reports_newton_millimetres_is_read_in_si(lab):
     wrench = read_record(run.folder / "run").arms["arm"].wrench[-20:].mean(axis=0)
     assert wrench[[1, 3]] == approx([5, -5 * 0.0734], abs=0.06)
     run.sim.shove((0, 0, 0))
+    sprung_back = run.sim.truth().time + 0.5
+    until(lambda: run.sim.truth().time > sprung_back)
     run.comes_to_rest()
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,8 +17,8 @@ from tactree.runs.record.model import FORMAT, Table
 
 METADATA = "tactree"
 _CLOCK = "float64 time"
-_BULKY, _MOST_BULK = ("camera", "fingertips"), 2**25
-"""The kinds with large rows, and their most bytes in one chunk."""
+_MOST_BULK = 2**25
+"""Bytes of rows in one chunk."""
 _PLOT_EVERY = 4
 """Ticks. Single messages are dear, and the full rate is in the tables."""
 
@@ -35,8 +36,10 @@ class Frame(NamedTuple):
     """One row of the record."""
 
     time: float
-    taken: list[tuple[bytes, ...]]
-    """From `Kind.take`, for each device."""
+    taken: list[bytes]
+    """From `Kind.take`: each table's rows, device after device."""
+    size: int
+    """Their bytes, in all."""
 
 
 class Note(NamedTuple):
@@ -57,7 +60,6 @@ class RecordFile:
     def __init__(self, path: Path, kinds: Mapping[str, str]) -> None:
         self._stream = path.open("xb")
         self._kinds = {name: KINDS[kind] for name, kind in kinds.items()}
-        self._bulky = [i for i, kind in enumerate(kinds.values()) if kind in _BULKY]
         # Only `flush` ends a chunk, so that each has the same ticks of every channel.
         # Compression would save a quarter of these noisy numbers, at half as much time again.
         indexes = IndexType.CHUNK | IndexType.MESSAGE | IndexType.METADATA
@@ -102,8 +104,7 @@ class RecordFile:
 
     def _write_chunks(self, frames: list[Frame]) -> None:
         """Pictures and taxels could make one chunk larger than a reader accepts."""
-        bulk = (len(rows) for one in frames for i in self._bulky for rows in one.taken[i])
-        if len(frames) == 1 or sum(bulk) < _MOST_BULK:
+        if len(frames) == 1 or sum(map(_size, frames)) < _MOST_BULK:
             self._write_frames(frames)
             return
         self._write_chunks(frames[: len(frames) // 2])
@@ -111,12 +112,13 @@ class RecordFile:
         self._write_chunks(frames[len(frames) // 2 :])
 
     def _write_frames(self, frames: list[Frame]) -> None:
-        times, taken = zip(*frames, strict=True)
+        times, taken, _ = zip(*frames, strict=True)
+        columns = map(b"".join, zip(*taken, strict=True))
         self._put_table("/clock", times[0], np.array(times, "<f8").tobytes())
-        for (name, kind), ticks in zip(self._kinds.items(), zip(*taken, strict=True), strict=True):
+        for name, kind in self._kinds.items():
             tables = {
-                table: self._put_table(f"/devices/{name}/{table}", times[0], b"".join(rows))
-                for table, rows in zip(kind.tables, zip(*ticks, strict=True), strict=True)
+                table: self._put_table(f"/devices/{name}/{table}", times[0], next(columns))
+                for table in kind.tables
             }
             if kind.plot:
                 plotted = kind.plot[1](tables)[::_PLOT_EVERY]
@@ -148,3 +150,4 @@ def _fields(value: object) -> object:
 
 
 _JSON = json.JSONEncoder(default=_fields, allow_nan=False)
+_size = attrgetter("size")

@@ -6,7 +6,6 @@ is never split, and a reader joins two parts by leaving out the first message of
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +43,7 @@ class RotatingFile:
                     self._running ^= {entry.content.id}
                 continue
             self._ticks += 1
-            room -= sum(map(len, chain.from_iterable(entry.taken)))
+            room -= entry.size
             if room <= 0:
                 self._file.write(entries[start:end])
                 self._rotate(entry)

@@ -108,7 +108,10 @@ class Recorder(Observer):
         return "robot" if self._halted_from_outside else "tree"
 
     def _frame(self) -> Frame:
-        return Frame(self._robot.time, [take(device) for take, device in self._takers])
+        taken: list[bytes] = []
+        for take, device in self._takers:
+            taken += take(device)
+        return Frame(self._robot.time, taken, sum(map(len, taken)))
 
     def _queue_frame(self) -> None:
         try:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from assembly import FIRST_SEED
 
-from tactree import Pose, load_cell
+from tactree import Failure, Pose, load_cell
 from tactree.hal.device import TICK
 from tactree.hal.sim import meddling
 from tactree.perception.slip_alarm import SlipAlarm
@@ -43,7 +43,8 @@ class Trial:
     slid: int | None = None
 
 
-def run_trial(cell, seed: int) -> Trial:
+def run_trial(cell, seed: int) -> Trial | None:
+    """None if the part cannot be picked."""
     trial, random = Trial(CAUSES[seed % len(CAUSES)]), np.random.default_rng(seed)
     with SimBench(cell, seed) as robot:
         truth, stops = robot.backend.world.grip("part"), robot.frames
@@ -61,7 +62,10 @@ def run_trial(cell, seed: int) -> Trial:
                 step()
             started.finish()
 
-        run(pick_gently, at=stops["part"], height=0.0, limit=70.0)
+        try:
+            run(pick_gently, at=stops["part"], height=0.0, limit=70.0)
+        except Failure:
+            return None
         trial.picked = now()
         grip = truth.least * (1 + ACCELERATION / GRAVITY) * random.uniform(1.3, 2.0)
         for force in np.linspace(robot.gripper.grip, grip, 20):
@@ -131,7 +135,9 @@ def report(trials: list[Trial], alarms: list[np.ndarray]) -> None:
 def main(count: int = 300) -> None:
     cell = load_cell("slippery_object")
     layout = cell.rig.new_devices()["fingertips"].layout
-    trials = [run_trial(cell, seed) for seed in range(FIRST_SEED, FIRST_SEED + count)]
+    seeds = range(FIRST_SEED, FIRST_SEED + count)
+    trials = [trial for seed in seeds if (trial := run_trial(cell, seed))]
+    print(f"Not picked, and left out: {count - len(trials)}")
     print("Watching from before the first touch")
     report(trials, [watch(trial, layout, 0) for trial in trials])
     print("Watching from after the pick")

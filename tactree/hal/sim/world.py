@@ -17,7 +17,7 @@ from tactree.hal.sim import contacts
 from tactree.hal.sim.arm_builder import FINGERS, add_arm
 from tactree.hal.sim.cartons import Bends
 from tactree.hal.sim.grip import GripTruth
-from tactree.hal.sim.integrators import choose_integrator, damp_explicitly_if_gentle
+from tactree.hal.sim.integrators import choose_integrator
 from tactree.hal.sim.joint_loads import JointLoads
 from tactree.hal.sim.patches import Patches, narrow_pegs
 from tactree.hal.sim.profiler import stop_profiler
@@ -74,14 +74,12 @@ class World:
         self.hands += [each.finger_bodies(name) for name, each in rig.peripherals.items()]
         self.grips: dict[str, GripTruth] = {}
         """Those that are being followed."""
-        choose_integrator(spec, scene)
+        choose_integrator(spec, scene, rig.arms)
         if len(self.parts) >= _CROWD:
             _let_parts_sleep(spec, rig)
         self.skins: list[Skin] = []
         self._joint_loads: dict[str, JointLoads] = {}
         self.model: mujoco.MjModel = spec.compile()
-        if not any(self.hands[len(grippers) :]):  # Other fingers change their damping as they go.
-            damp_explicitly_if_gentle(self.model)
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         self.bends = Bends(self.model, self.data, scene.objects)
         if grippers and (pegs := narrow_pegs(self)):

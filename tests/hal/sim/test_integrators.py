@@ -1,26 +1,27 @@
 import mujoco
 import pytest
 
-from tactree.hal.sim.integrators import damp_explicitly_if_gentle
+from tactree.hal.sim.integrators import choose_integrator
+from tactree.hal.sim.scene import Scene
 
 
-def coasting(damping):
+def coasting(joint, damping):
     """How far a slider of 1 kg coasts from 1 m/s, and whether its damping was explicit."""
-    model = mujoco.MjModel.from_xml_string(f"""
+    spec = mujoco.MjSpec.from_string(f"""
         <mujoco><worldbody><body>
-          <joint type="slide" axis="1 0 0" damping="{damping}"/><geom size="0.01" mass="1"/>
+          <joint name="{joint}" type="slide" axis="1 0 0" damping="{damping}"/>
+          <geom size="0.01" mass="1"/>
         </body></worldbody></mujoco>""")
-    damp_explicitly_if_gentle(model)
-    data = mujoco.MjData(model)
+    choose_integrator(spec, Scene({}, friction=1.0), ["arm"])
+    data = mujoco.MjData(model := spec.compile())
     data.qvel[0] = 1
     mujoco.mj_step(model, data, nstep=2000)
     return data.qpos[0], bool(model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_EULERDAMP)
 
 
-@pytest.mark.parametrize(("damping", "explicit"), [(5, True), (5000, False)])
-def test_a_damped_slider_coasts_as_far_as_the_closed_form_says(damping, explicit):
-    assert coasting(damping) == (pytest.approx(1 / damping, rel=0.02), explicit)
+def test_an_arms_light_damping_is_explicit_and_agrees_with_the_closed_form():
+    assert coasting("arm/joint1", 5) == (pytest.approx(1 / 5, rel=0.02), True)
 
 
-def test_damping_that_grows_with_speed_stays_implicit():
-    assert not coasting("5 5000")[1]
+def test_a_fixtures_damper_is_implicit_so_that_a_heavy_one_stays_stable():
+    assert coasting("door/slide", 5000) == (pytest.approx(1 / 5000, rel=0.02), False)

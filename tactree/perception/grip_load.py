@@ -11,10 +11,10 @@ and the jolts of a tool that gropes its way count only if they pass the limit it
 """
 
 from collections import deque
-from collections.abc import Sequence
 from math import hypot, inf
 from operator import sub
 
+from tactree.controllers import sample
 from tactree.core.geometry import Wrench, frozen, norm
 from tactree.hal.arm import ArmView
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD
@@ -68,15 +68,15 @@ class GripLoad:
 
     def gives_way(self, grip: float) -> bool:
         """Call this once a tick, with the force on each finger."""
-        arm, state = self._arm, self._arm.state
-        now, motion = state.time, state.twist.tolist()
+        arm, row = self._arm, self._arm.state.rows[-1].tolist()
+        now, motion = row[sample.TIME], row[sample.TWIST : sample.WRENCH]
         passed, change = now - self._time, [*map(sub, motion, self._motion)]
         self._time, self._motion = now, motion
         if arm.zero is not self._zero:
             self._note_tare(now)
         if now - self._tared < _TARING:
             return False
-        self.shear, self.twist = self._on_pads(change, passed)
+        self.shear, self.twist = self._on_pads(row, change, passed)
         bearable = 2 * self._friction * grip + _DOUBT
         self._strains.append(strain := hypot(self.shear, self.twist / RUBBING_RADIUS) / bearable)
         if strain < _EASED:
@@ -94,22 +94,28 @@ class GripLoad:
         self._zero, self._tared = self._arm.zero, time
         self._taken_off: list[float] = (self._arm.zero - self._arm.bias).tolist()
 
-    def _on_pads(self, change: list[float], passed: float) -> tuple[float, float]:
-        """The shear and the twist, less what it takes to `change` the hand's own motion.
+    def _on_pads(self, row: list[float], change: list[float], passed: float) -> tuple[float, float]:
+        """A sample's shear and twist, less what it takes to `change` the hand's own motion.
 
         Only the tool's x-z plane counts, which leaves so few numbers that plain floats are quicker.
         """
-        state, weight, taken_off = self._arm.state, self._arm.carried, self._taken_off
-        x, y, z, _ = state.pose.matrix.T.tolist()
-        felt, spin = state.wrench.vector.tolist(), _along(y, change[3:])
+        weight, taken_off = self._arm.carried, self._taken_off
+        pose = row[sample.POSE : sample.TWIST]
+        gain_x, gain_z, spin = _in_plane(pose, change)
+        felt_x, felt_z, felt_twist = _in_plane(pose, row[sample.MEAN_WRENCH :])
         hand = HAND_PAYLOAD.mass / passed if passed else 0.0
-        inertia_x = hand * (_along(x, change) + spin * _HAND_Z)
-        inertia_z = hand * (_along(z, change) - spin * _HAND_X)
-        force_x = _along(x, felt) + taken_off[0] - weight * x[2] + inertia_x
-        force_z = _along(z, felt) + taken_off[2] - weight * z[2] + inertia_z
-        twist = _along(y, felt[3:]) + taken_off[4] + _HAND_Z * inertia_x - _HAND_X * inertia_z
+        inertia_x, inertia_z = hand * (gain_x + spin * _HAND_Z), hand * (gain_z - spin * _HAND_X)
+        force_x = felt_x + taken_off[0] - weight * pose[8] + inertia_x
+        force_z = felt_z + taken_off[2] - weight * pose[10] + inertia_z
+        twist = felt_twist + taken_off[4] + _HAND_Z * inertia_x - _HAND_X * inertia_z
         return hypot(force_x, force_z), abs(twist)
 
 
-def _along(axis: Sequence[float], vector: Sequence[float]) -> float:
-    return axis[0] * vector[0] + axis[1] * vector[1] + axis[2] * vector[2]
+def _in_plane(pose: list[float], six: list[float]) -> tuple[float, float, float]:
+    """A wrench or a twist along a pose's x and z, and about its y. The pose is given by rows."""
+    x, y, z, rx, ry, rz = six
+    return (
+        pose[0] * x + pose[4] * y + pose[8] * z,
+        pose[2] * x + pose[6] * y + pose[10] * z,
+        pose[1] * rx + pose[5] * ry + pose[9] * rz,
+    )

@@ -9,7 +9,7 @@ from tactree.core.annotations import Key, kind_of
 from tactree.core.document import Node, Scalar, Table, as_text, is_null, wrong
 from tactree.core.errors import PROTECTIVE_STOP, InputError, Place
 from tactree.core.inputs import Input
-from tactree.core.kinds import Anything, Kind
+from tactree.core.kinds import Anything, Flag, Kind, without_null
 from tactree.core.problems import Problems
 from tactree.core.values import read_term
 from tactree.hal.arm import Arm
@@ -35,6 +35,11 @@ class Step:
     store: Scalar | None = None
     watched: bool = False
     """Whether it stands directly under a monitor's `watch`."""
+
+    @property
+    def unheeded(self) -> bool:
+        """Whether nothing would notice a result of false."""
+        return self.watched or not self.store
 
     @property
     def common(self) -> dict[str, Any]:
@@ -106,7 +111,7 @@ class Calls:
             claims={name: Claim(step.word, step.place) for n, name in bound if n.claims and name},
             result=result,
         )
-        if not skill.is_condition and (step.watched or not step.store):
+        if step.unheeded and not skill.is_condition:
             skill = self._unheeded(step, skill)
         node = plan.Call(**step.common, skill=skill, devices=devices, ports=ports)
         return node, flow if skill.is_condition else replace(flow, halted=0)
@@ -130,6 +135,9 @@ class Calls:
             result=callee.flow.result,
             unwinding=dict.fromkeys(callee.flow.unwinding, 0),
         )
+        if step.unheeded and isinstance(without_null(inside.result), Flag):
+            cause = f"{step.word} is a subtree, so it succeeds even if it returns false"
+            self._refuse_unheeded(step, cause, 'end it with an "if" whose step is "fail"')
         node = plan.Subtree(**step.common, routine=callee.routine, inputs=defaults | inputs)
         return node, in_order(self._variables.take_reads(), inside)
 
@@ -137,13 +145,15 @@ class Calls:
         """An action that returns False has succeeded, so an answer must not be thrown away."""
         if is_answer(action.result):
             cause = f'{action.name} is an "async def", so it succeeds even if it returns False'
-            if step.watched:
-                text = f"{cause}, and would guard nothing; {TO_FAIL}"
-            else:
-                text = f'{cause}; keep its answer with "as:", or {TO_FAIL}'
-            self._problems.add(step.place, text)
+            self._refuse_unheeded(step, cause, TO_FAIL)
         may_return_anything = fits(object(), action.result)
         return action.unheeded() if may_return_anything else action
+
+    def _refuse_unheeded(self, step: Step, cause: str, cure: str) -> None:
+        if step.watched:
+            self._problems.add(step.place, f"{cause}, and would guard nothing; {cure}")
+        else:
+            self._problems.add(step.place, f'{cause}; keep its answer with "as:", or {cure}')
 
     def _ports(
         self, step: Step, keys: Mapping[str, Key], needs: Sequence[str] = ()

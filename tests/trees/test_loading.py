@@ -128,6 +128,12 @@ def whole(text):
         ("^gentle, touch", 'keep its answer with "as:", or make it a condition'),
         ("monitor: {watch: [^gentle], do: [touch]}", "would guard nothing"),
         ("monitor: {watch: [^gentle: {as: ok}], do: [touch]}", "would guard nothing"),
+        ("do: [^ok]\nsubtrees: {ok: {do: low, returns: 1 < 2}}", 'keep its answer with "as:"'),
+        (
+            "do: [monitor: {watch: [^ok: {as: a}], do: touch}]\n"
+            "subtrees: {ok: {do: low, returns: 1 < 2}}",
+            "would guard nothing",
+        ),
         ("if: {test: ^gentle, then: [touch]}", 'a condition is a plain "def"'),
         ("^retyr: {do: [touch: {as: p, travel: ^1}]}, log: $p", 'did you mean "retry"?'),
         ("touch: {^trvel: 1 mm}", 'no port "trvel"; did you mean "travel"?'),

@@ -89,7 +89,7 @@ class Pose:
     @staticmethod
     def from_matrix(matrix: Array) -> Pose:
         """Wrap a homogeneous 4 × 4 matrix, which becomes read-only. It is not copied."""
-        matrix.setflags(False)  # As `write=False`, in half the time.
+        matrix.setflags(write=False)
         pose = object.__new__(Pose)
         pose._matrix = matrix
         return pose

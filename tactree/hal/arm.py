@@ -362,5 +362,5 @@ def _six_loads(wrench: Wrench | ArrayLike, frame: Pose | None) -> Array:
         raise ValueError(f"wrench needs three or six finite numbers; got {wrench!r}")
     six = np.zeros(6)
     six[: len(values)] = values
-    six.setflags(False)
+    six.setflags(write=False)
     return six

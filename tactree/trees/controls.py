@@ -22,6 +22,7 @@ from tactree.trees.checks import Parts, flow_of
 from tactree.trees.flow import UNKNOWN, UNREADABLE, Flow, in_order
 from tactree.trees.grammar import CHOICE_KEYS, Form, Part, Slot
 from tactree.trees.variables import as_value, written_in
+from tactree.trees.watchers import refuse_single_looks
 
 if TYPE_CHECKING:
     from tactree.trees.steps import Steps
@@ -116,6 +117,8 @@ class Control:
         guard = self._fields.get("test") or self._fields.get("times")
         with self._variables.ruled_out(_is_known(guard, field == "otherwise")):
             block, self._parts.blocks[field] = self._steps.block(node, watched=field == "watch")
+        if field == "watch":
+            refuse_single_looks(block, self._problems)
         return block
 
     def _choices(self, nodes: list[Node]) -> tuple[plan.Choice, ...]:

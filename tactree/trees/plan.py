@@ -182,7 +182,7 @@ class Timeout(Group):
 @dataclass(frozen=True, kw_only=True)
 class Monitor(Group):
     watch: Block
-    """Conditions, or nodes made of conditions alone, are tested every tick. The rest run once."""
+    """`watchers` tells which of these are tested in every tick. The rest run once."""
 
     @property
     def blocks(self) -> tuple[Block, ...]:

@@ -134,6 +134,13 @@ def whole(text):
             "subtrees: {ok: {do: low, returns: 1 < 2}}",
             "would guard nothing",
         ),
+        ("monitor: {watch: [[wait: 1 s, ^low, log: fine]], do: touch}", "guard for one tick"),
+        ("monitor: {watch: [^if: {test: low, then: [log: low, fail]}], do: touch}", "one tick"),
+        (
+            "do: [monitor: {watch: [guard], do: touch}]\n"
+            "subtrees: {guard: {do: [if: {test: low, then: [^low], else: [wait: 1 s]}]}}",
+            "guard for one tick",
+        ),
         ("if: {test: ^gentle, then: [touch]}", 'a condition is a plain "def"'),
         ("^retyr: {do: [touch: {as: p, travel: ^1}]}, log: $p", 'did you mean "retry"?'),
         ("touch: {^trvel: 1 mm}", 'no port "trvel"; did you mean "travel"?'),
@@ -401,6 +408,19 @@ def test_a_garbled_file_gets_messages_and_never_a_traceback():
             load(text[: spot.start()] + rng.choice(junk) + text[spot.end() :], cell=FAKE)
         except InputError as error:
             assert error.problems
+
+
+@pytest.mark.parametrize(
+    "watcher",
+    [
+        "[low, invert: [lucky]]",
+        "[wait: 1 s, repeat: {while: true, do: low}]",
+        "if: {test: low, then: [wait: {until: lucky}, log: now, fail]}",
+        "[low, wait: 1 s, fail]",
+    ],
+)
+def test_a_watcher_that_goes_on_guarding_is_taken(watcher):
+    assert load(whole(f"monitor: {{watch: [{watcher}], do: touch}}")).root.body[0].watch
 
 
 def test_an_actions_answer_may_be_kept():

@@ -51,7 +51,7 @@ class SimArm:
 
     def deliver(self) -> None:
         rows = self._rows.copy()
-        rows.setflags(False)
+        rows.setflags(write=False)
         arm = self._arm
         arm.state = ArmState(rows)
         if arm.resets != arm.resets_done:

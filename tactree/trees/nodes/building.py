@@ -8,7 +8,7 @@ from typing import Any
 from tactree.core.errors import suggest
 from tactree.skills.model import Skill
 from tactree.skills.scripted import Outcome, scripted
-from tactree.trees import plan
+from tactree.trees import plan, watchers
 from tactree.trees.nodes import flow, leaves, loops, preempting, recovery
 from tactree.trees.nodes.base import Node
 from tactree.trees.nodes.root import Root
@@ -20,10 +20,6 @@ _TAKE_CHILDREN: dict[type[plan.Node], type[Node]] = {
     plan.Parallel: preempting.Parallel,
     plan.Race: preempting.Race,
 }
-_NEVER_WAIT = (
-    *(plan.Sequence, plan.Fallback, plan.Invert, plan.Optional, plan.If, plan.Subtree),
-    *(plan.Succeed, plan.Fail),
-)
 
 
 class Builder:
@@ -116,10 +112,7 @@ class Builder:
         return recovery.Handlers(blocks, caught)
 
     def _watched(self, source: plan.Node, scope: Scope) -> tuple[Node, bool]:
-        is_test = all(
-            node.skill.is_condition if isinstance(node, plan.Call) else type(node) in _NEVER_WAIT
-            for node in source.walk()
-        )
+        is_test = watchers.is_test(source)
         return self._node(source, replace(scope, quiet=True) if is_test else scope), is_test
 
     def _test(self, test: plan.Test | None, scope: Scope) -> leaves.Test:

@@ -44,7 +44,7 @@ def main(trials: int = 200, objects: int = 60) -> None:
     sensor = Sensor.of_pad(layout.positions, layout.rate)
     recordings = collect(cell, objects, provenance.FIRST_SEED, jobs=1)
     speeds = "".join(f"{speed} mm/s | " for speed in SPEEDS)
-    print("| Horizon | Stabilised | 95% interval | False | " + speeds)
+    print("| Horizon | Stabilised | 95% interval | False successes | " + speeds)
     print("|---" * (4 + len(SPEEDS)) + "|")
     with TemporaryDirectory() as folder:
         for horizon in HORIZONS:

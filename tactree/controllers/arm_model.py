@@ -12,6 +12,8 @@ from tactree.core.geometry import Pose, frozen
 from tactree.core.quantities import Array
 
 JOINTS = 7
+LEAST_DEXTERITY = 0.01
+"""An eighth of what a Franka has at home. No Cartesian motion goes nearer to a singularity."""
 JOINT_MARGIN = 0.05
 """rad. No target comes closer than this to a joint's stop."""
 RATINGS = ("top_speed", "braking", "speed_offset", "top_torque")

@@ -3,15 +3,13 @@
 from math import cos, sin, sqrt
 
 from tactree.controllers import vectors as v
-from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.arm_model import JOINTS, LEAST_DEXTERITY
 from tactree.controllers.compiled import Record, helper, lean_kernel
 from tactree.core.quantities import Array
 from tactree.core.rotations import Vec
 
 DAMPING = 0.01
 """λ of the damped inverse. Far below the arm's usual singular values, which start at 0.1."""
-LEAST_DEXTERITY = 0.01
-"""An eighth of what a Franka has at home. No Cartesian motion goes nearer to a singularity."""
 POSTURE_TRAVEL = 0.3
 """m of tool travel over which the spare joint makes most of its way back towards home."""
 _STEP = 0.1

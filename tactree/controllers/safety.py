@@ -4,10 +4,10 @@ from math import sqrt
 
 from tactree.controllers import gains
 from tactree.controllers import vectors as v
-from tactree.controllers.arm_model import JOINT_MARGIN, JOINTS
+from tactree.controllers.arm_model import JOINT_MARGIN, JOINTS, LEAST_DEXTERITY
 from tactree.controllers.compiled import Record, helper
 from tactree.controllers.gains import STIFFNESS
-from tactree.controllers.kinematics import LEAST_DEXTERITY, dexterity, place, resolve, twist_of
+from tactree.controllers.kinematics import dexterity, place, resolve, twist_of
 from tactree.controllers.records import CARTESIAN
 from tactree.core.quantities import Array
 from tactree.core.rotations import Vec

@@ -1,11 +1,14 @@
 """Making contact, keeping it, and watching it."""
 
+import math
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
+from tactree.controllers.gains import FORCE_RATE, STIFFNESS
 from tactree.controllers.trajectories import Stretch, s_curve
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, frame_along, frozen, norm
@@ -25,7 +28,7 @@ from tactree.hal.device import TICK
 from tactree.hal.effective_mass import effective_mass
 from tactree.perception.grip_load import whole_load
 from tactree.skills.model import skill, tick
-from tactree.skills.paths import fence
+from tactree.skills.paths import fence, limit_met
 
 _APPROACH = 0.02
 """m/s"""
@@ -50,6 +53,10 @@ _SHORT = 0.002
 """m. An arm that ends further than this from its target was stopped by something."""
 _PRESSED = 0.9
 """The share of a force that counts as having reached it."""
+_SEEKING = 0.7
+"""Of a harmless speed. A force axis drags the arm against its damper, and that pull strikes too."""
+_BLOW_TICKS = 4
+"""A force that has not lasted so long may be a blow, which is not to be added to."""
 _STALLED = 1.0
 """s without motion and without the force, after which neither will come."""
 
@@ -185,17 +192,28 @@ async def guarded_move(
         if distance - moved > _LEFT_BEHIND + top * _CATCH_UP * TICK:
             break
     if moved < travel - _SHORT:
-        raise Failure("unreachable", f"the arm could only go {moved * 1e3:.0f} mm")
+        raise Failure("unreachable", f"the arm could only go {moved * 1e3:.0f} mm{limit_met(arm)}")
     raise Failure("no_contact", f"nothing within {travel * 1e3:.0f} mm")
+
+
+class _Approach:
+    """The speed at which to go on along a line, towards something that may be rigid."""
+
+    def __init__(self, arm: ArmView, along: Direction) -> None:
+        self._arm, self._along, self._looked = arm, along, -math.inf
+
+    def at(self, distance: float) -> float:
+        if distance >= self._looked + _LOOK:
+            harmless = harmless_speed(self._arm, self._arm.state.joints, self._along)
+            self._speed, self._looked = min(harmless, _APPROACH), distance
+        return self._speed
 
 
 def _slowed(arm: ArmView, along: Direction, way: list[float]) -> Iterator[float]:
     """These distances, one a tick, but trailing behind them wherever they are not harmless."""
-    distance, looked = 0.0, -_LOOK
+    distance, speeds = 0.0, _Approach(arm, along)
     for planned in chain(way, repeat(way[-1])):
-        if distance >= looked + _LOOK:
-            speed, looked = harmless_speed(arm, arm.state.joints, along), distance
-        yield (distance := min(planned, distance + min(speed, _APPROACH) * TICK))
+        yield (distance := min(planned, distance + speeds.at(distance) * TICK))
         if distance == way[-1]:
             return
 
@@ -211,6 +229,9 @@ async def press(
 ) -> Pose:
     """Push with a set force for a while, and return the tool's pose at the end.
 
+    Across a gap, or where the surface gives way, it advances at 14 mm/s, or less where a rigid
+    surface would then be struck with more than the cell's force limit.
+
     Args:
         direction: Which way.
         force: How hard. A held part's weight does not count.
@@ -221,11 +242,16 @@ async def press(
     await _clear_the_senses(arm, force)
     start, along = arm.state.pose, unit(direction)
     frame = frame_along(along, start.position)
-    arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -force))
-    pressed, stalled, keep_out = 0.0, 0.0, fence(arm, start.shifted(along * travel))
+    keep_out, speeds = fence(arm, start.shifted(along * travel)), _Approach(arm, along)
+    pressed = stalled = moved = 0.0
+    lately = deque([-arm.state.wrench.force.dot(along)], maxlen=_BLOW_TICKS)
     while True:
+        # The servo advances in proportion to the force that is missing, so little of it may be.
+        speed = _SEEKING * speeds.at(moved) * arm.limits.pace
+        next_force = min(lately) + speed * STIFFNESS[0] / FORCE_RATE
+        arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -min(next_force, force)))
         passed, state = await tick(), arm.state
-        felt = -state.wrench.force.dot(along)
+        lately.append(felt := -state.wrench.force.dot(along))
         if felt >= _PRESSED * force:
             pressed, stalled = pressed + passed, 0.0
             if pressed >= duration:
@@ -235,8 +261,9 @@ async def press(
         keep_out(moved := (state.position - start.position).dot(along))
         if moved > travel:
             raise Failure("no_contact", f"nothing bore {force:g} N within {travel * 1e3:.0f} mm")
-        if stalled > _STALLED:
-            raise Failure("unreachable", f"the arm can go no further, and feels {felt:.1f} N")
+        if stalled > _STALLED + 2 * force / (speed * STIFFNESS[0]):  # The force takes time to rise.
+            cause = f"the arm feels {felt:.1f} N, and can go no further{limit_met(arm)}"
+            raise Failure("unreachable", cause)
 
 
 async def weigh_if_heavy(arm: Arm) -> None:

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from tactree.controllers.arm_model import LEAST_DEXTERITY
 from tactree.controllers.trajectories import ACCELERATION, joint_line, straight_line
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
-from tactree.hal.arm import Arm
+from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.hal.envelope import Clash, Jaws
 from tactree.hal.loads import REACH
@@ -21,6 +22,8 @@ MOST_VIA = 50
 """Points of one motion, so that planning it never outlasts the robot's watchdog."""
 _CHECK_EVERY = 4
 """Ticks of a path between two checks of its reach."""
+_AT_STOP, _AT_WALL = 0.01, 0.002
+"""rad from the end of a joint's range, and m from the workspace's boundary."""
 _FENCE_STEP = 0.002
 """m between the poses that are checked for a move that feels its way."""
 _MOST_SWING = math.radians(135)
@@ -126,6 +129,19 @@ def refuse_many_points(via: Sequence[Pose]) -> None:
     if len(via) > MOST_VIA:
         cause = f"a move has at most {MOST_VIA} via points, and this has {len(via)}"
         raise Failure("unreachable", f"{cause}; split it")
+
+
+def limit_met(arm: ArmView) -> str:
+    """A clause on the limit at which the arm stands, or none."""
+    if (rooms := abs(arm.model.span - arm.state.joints).min(axis=0)).min() < _AT_STOP:
+        return f", since joint {rooms.argmin() + 1} is at the end of its range"
+    box = arm.limits.workspace
+    if abs(np.array((box.min, box.max)) - arm.state.position).min() < _AT_WALL:
+        return ", since the cell's workspace ends there"
+    dexterity = np.linalg.svdvals(arm.model.jacobian(arm.state.joints)).prod()
+    if dexterity < 1.2 * LEAST_DEXTERITY:
+        return ", since it is too folded or too stretched there, close to a singularity"
+    return ""
 
 
 def where(pose: Pose) -> str:

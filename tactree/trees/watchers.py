@@ -1,6 +1,7 @@
 """What a monitor does with each node under its `watch`: test it in every tick, or run it once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from tactree.core.problems import Problems
 from tactree.trees import plan
@@ -15,24 +16,23 @@ def is_test(watcher: plan.Node) -> bool:
 
 
 def refuse_single_looks(watch: plan.Block, problems: Problems) -> None:
-    """A watcher that is run once and ends with a test seems to guard, but looks only once."""
-    for watcher in watch:
-        for test in () if is_test(watcher) else _last_tests((watcher,)):
-            cause = "a watcher that also acts, waits, logs or sets runs once"
-            cure = 'put it in "repeat: {while: true, do: [...]}", or under "watch" by itself'
-            problems.add(test.place, f"{cause}, so this test would guard for one tick; {cure}")
+    """A test inside a watcher that is run once seems to guard, but looks only once."""
+    for test in _single_looks(watcher for watcher in watch if not is_test(watcher)):
+        cause = "a watcher that also acts, waits, logs or sets runs once"
+        cure = 'list it under "watch" by itself, or alone in a "repeat: {while: true}"'
+        problems.add(test.place, f"{cause}, so this test would guard for one tick; {cure}")
 
 
-def _last_tests(block: plan.Block) -> Iterator[plan.Node]:
-    """Those that can fail after the last step that takes time."""
-    for node in reversed(block):
-        if not _made_of(node, *_WRAPPERS, *_VERDICTS, plan.Log, plan.Set):
-            for inner in node.blocks if isinstance(node, _WRAPPERS) else ():
-                yield from _last_tests(inner)
-            return
-        kinds = {type(part) for part in node.walk()}
-        if plan.Call in kinds or {plan.If, plan.Fail} <= kinds:
-            yield node
+def _single_looks(nodes: Iterable[plan.Node]) -> Iterator[plan.Node]:
+    for node in nodes:
+        if _made_of(node, *_WRAPPERS, *_VERDICTS, plan.Log, plan.Set):
+            kinds = {type(part) for part in node.walk()}
+            if plan.Call in kinds or {plan.If, plan.Fail} <= kinds:
+                yield node
+        elif isinstance(node, plan.Monitor):
+            yield from _single_looks(node.body)
+        elif not isinstance(node, plan.Repeat):
+            yield from _single_looks(chain(*node.blocks))
 
 
 def _made_of(whole: plan.Node, *kinds: type[plan.Node]) -> bool:

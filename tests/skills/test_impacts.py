@@ -6,7 +6,7 @@ import pytest
 
 from tactree import Failure, Pose
 from tactree.hal.effective_mass import effective_mass
-from tactree.skills.contact import guarded_move
+from tactree.skills.contact import guarded_move, press
 from tactree.skills.grasping import open_gripper, pick
 from tactree.skills.motion import move_joints, move_to
 from tactree.testing import SimBench
@@ -57,6 +57,34 @@ def test_a_pick_close_to_the_base_lands_on_an_obstacle_within_the_limit(tmp_path
             robot.run(pick, at=Pose((0.33, -0.2, 0)))
         robot.step(20)
         assert 15 < robot.peak_force < 35
+
+
+def test_a_press_across_a_gap_strikes_within_the_limit(tmp_path):
+    with bench(tmp_path, (0.36, 0, 0)) as robot:
+        robot.run(open_gripper, width=0)
+        robot.run(move_to, pose=DOWN.shifted((0.36, 0, 0.08)))
+        robot.run(press, direction=(0, 0, -1), force=20)
+        assert 18 < robot.peak_force < 35
+
+
+def test_a_press_is_slowed_with_the_arm_and_still_comes_to_its_force(robot):
+    robot.arm.limits = type(robot.arm.limits)(pace=0.1)
+    robot.add_wall(z=robot.arm.state.pose.z - 0.005)
+    robot.run(press, direction=(0, 0, -1), force=30, duration=0)
+    assert robot.arm.state.wrench.force[2] >= 27 and robot.time > 0.005 / 0.0014
+
+
+def test_a_move_that_stops_short_names_the_limit_that_it_met(tmp_path):
+    with bench(tmp_path, (2, 0, 0)) as robot:
+        robot.run(move_to, pose=DOWN.shifted((0.33, 0, 0.08)))
+        with pytest.raises(Failure, match="could only go .* close to a singularity"):
+            robot.run(guarded_move, direction=(0, 0, -1), travel=0.06)
+
+
+def test_a_press_that_reaches_the_workspaces_end_says_so(robot):
+    robot.run(move_to, pose=DOWN.shifted((0.5, 0, 0.005)))
+    with pytest.raises(Failure, match="workspace ends"):
+        robot.run(press, direction=(0, 0, -1), force=5)
 
 
 def test_a_slowed_guarded_move_still_covers_its_whole_travel(robot):

@@ -135,6 +135,8 @@ def whole(text):
             "would guard nothing",
         ),
         ("monitor: {watch: [[wait: 1 s, ^low, log: fine]], do: touch}", "guard for one tick"),
+        ("monitor: {watch: [[^low, wait: 1 s]], do: touch}", "guard for one tick"),
+        ("monitor: {watch: [parallel: [^low, wait: 1 s]], do: touch}", "guard for one tick"),
         ("monitor: {watch: [^if: {test: low, then: [log: low, fail]}], do: touch}", "one tick"),
         (
             "do: [monitor: {watch: [guard], do: touch}]\n"
@@ -416,7 +418,7 @@ def test_a_garbled_file_gets_messages_and_never_a_traceback():
         "[low, invert: [lucky]]",
         "[wait: 1 s, repeat: {while: true, do: low}]",
         "if: {test: low, then: [wait: {until: lucky}, log: now, fail]}",
-        "[low, wait: 1 s, fail]",
+        "[wait: 1 s, monitor: {watch: [low], do: [wait: 1 s]}]",
     ],
 )
 def test_a_watcher_that_goes_on_guarding_is_taken(watcher):

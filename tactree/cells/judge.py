@@ -210,7 +210,8 @@ class _Examiner:
     def damage(self, most: float) -> list[str]:
         if self._peak_force <= most:
             return []
-        return [f"the force peaked at {self._peak_force:.1f} N, over the {most:g} N that damages"]
+        peak = math.ceil(self._peak_force * 10) / 10  # So that it never reads as the limit itself.
+        return [f"the force peaked at {peak:.1f} N, over the {most:g} N that damages"]
 
 
 def _radius(hole: SceneObject) -> float:

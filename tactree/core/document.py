@@ -173,6 +173,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, data: bytes, name: str) -> InputE
         return mistake(place, "this line is Markdown's fence round the YAML; delete it")
     if lines and re.match(rb" *\t", lines[-1]):
         return mistake(place, "this line is indented with a tab; indent with spaces")
+    if lines and re.search(rb"\$\{", lines[-1]):
+        return mistake(place, 'this line has "${"; write a variable as "$name", with no braces')
+    if lines and re.search(rb"\d *\] *[a-zA-Z]", lines[-1]):
+        return mistake(place, 'a unit cannot follow a list; write "[400 mm, 0 mm, 200 mm]"')
     cures = (cure for symptom, cure in _SYNTAX_CURES.items() if symptom in cause)
     return mistake(place, f"bad YAML ({cause}); {next(cures, 'check the indentation')}")
 

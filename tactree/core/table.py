@@ -97,6 +97,13 @@ class Table:
             return units.si_unit(unit.dimension) or "%"
         return self._unit_text(name)
 
+    def refuse_misnamed_time(self) -> None:
+        """Call this before assuming a rate for a table that has no time column."""
+        for name in self.others(()):
+            if "time" in key_of(name) or self.unit(name) == "s":
+                cure = 'rename it to "time", or give --rate if it is none'
+                raise self.refusal(name, f"may be the time, and no column is called that; {cure}")
+
     def has_numbers(self, name: str) -> bool:
         """Whether any cell is one. In such a column the others are mistakes, and not remarks."""
         cells = self._columns[self._index(name)]

@@ -1,6 +1,8 @@
 """What skills do before a run, since it would take too long within a tick."""
 
 from collections.abc import Container
+from dataclasses import replace
+from pathlib import Path
 
 from tactree.core.problems import Problems
 from tactree.trees.plan import Tree
@@ -16,3 +18,9 @@ def prepare_skills(tree: Tree, mocked: Container[str]) -> None:
             with problems:
                 call.skill.prepare(known)
     problems.raise_any()
+
+
+def open_given_files(tree: Tree) -> None:
+    """Prepare just the calls that name a file, since no other can be the user's mistake."""
+    given = (it for it in tree.preparations if any(isinstance(v, Path) for v in it[1].values()))
+    prepare_skills(replace(tree, preparations=tuple(given)), ())

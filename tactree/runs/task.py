@@ -20,6 +20,7 @@ from tactree.runs.folder import new_folder, write_json
 from tactree.runs.footage import Footage
 from tactree.runs.hardware import is_hardware, require_consent, slowed
 from tactree.runs.mocks import Mock, Script, read_mocks, refuse_real_motion
+from tactree.runs.preparing import open_given_files
 from tactree.runs.record.model import Origin
 from tactree.runs.record.origin import capture, inputs_of
 from tactree.runs.record.parts import Rotation
@@ -256,9 +257,9 @@ def load(
 
 
 def check(tree: str | Path, cell: Cell | str | Path | None = None, **options: Any) -> list[Problem]:
-    """Every problem that `load` would raise, in file order. A sound tree has none."""
+    """Every problem that `load` would raise, in file order, or else any with its models."""
     try:
-        load(tree, cell, **options)
+        open_given_files(load(tree, cell, **options).tree)
     except InputError as error:
         return list(error.problems)
     return []

@@ -26,7 +26,7 @@ from tactree.core.quantities import (
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
-from tactree.skills.paths import plan_joints, plan_line, refuse_many_points, where
+from tactree.skills.paths import plan_joints, plan_line, refuse_many_points, refuse_outside, where
 
 SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""
@@ -45,7 +45,7 @@ _SAG_RATE = 5.0
 """1/s at which the aim moves to make up for what a heavy part pulls the tool off by."""
 
 
-@skill(fails=["unreachable", "blocked"], checks=[refuse_many_points])
+@skill(fails=["unreachable", "blocked"], checks=[refuse_outside, refuse_many_points])
 async def move_to(
     arm: Arm,
     *,

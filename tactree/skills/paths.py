@@ -154,9 +154,16 @@ def _blocked(arm: Arm, clash: Clash) -> Failure:
     return Failure("blocked", f"{cause}, {place}; lead it round, as with via points")
 
 
-def refuse_pose(arm: Arm, before: Pose, pose: Pose) -> None:
+def refuse_outside(arm: ArmView, pose: Pose) -> None:
     if not arm.limits.workspace.contains(pose.position):
-        raise _out_of_bounds(arm, f"{where(pose)} lies outside the cell's workspace")
+        raise Failure("unreachable", f"{where(pose)} lies outside the cell's workspace")
+
+
+def refuse_pose(arm: Arm, before: Pose, pose: Pose) -> None:
+    try:
+        refuse_outside(arm, pose)
+    except Failure as failure:
+        raise _out_of_bounds(arm, failure.message) from None
     if before.axis("z").dot(pose.axis("z")) < math.cos(_MOST_SWING):
         cure = "it points down with rpy: [180 deg, 0 deg, 0 deg], and turns over in two moves"
         raise Failure("unreachable", f"the pose at {where(pose)} turns the tool over; {cure}")

@@ -58,6 +58,13 @@ def test_a_wrong_command_line_exits_with_two(tactree, write, line):
     assert done.json["problems"][0]["message"] in done.err
 
 
+def test_the_check_opens_the_models_that_a_run_would(tactree, write):
+    write(t_yaml="cell: peg_held\ndo: [vision_force_insert: {depth: 9 mm, model: cut.onnx}]")
+    Path("cut.onnx").write_bytes(b"\x08")
+    done = tactree("check t.yaml")
+    assert done.status == 2 and "not a whole ONNX model" in done.err
+
+
 def test_everything_that_is_listed_passes_the_check(tactree):
     listed = tactree("list --json").json
     assert {"fake", "peg_in_hole"} <= {cell["name"] for cell in listed["cells"]}

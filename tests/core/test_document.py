@@ -53,6 +53,8 @@ def test_aliases_and_merges_are_expanded_and_own_keys_win():
         ("a:\n\t- b", "2:1", "indent with spaces"),
         ("a: {b: 1\nc: 2", "1:4", 'close the "{"'),
         ("a: 'b\nc: 2", "1:4", "close the quotation mark"),
+        ("a: {at: ${frames.peg}}", "1:4", "with no braces"),
+        ("a: {position: [400, 0, 200] mm}", "1:4", "a unit cannot follow a list"),
         ("a:\u00a01\nb: 2", "1:1", "no-break space"),
         ("a: b: c", "1:5", "{braces}"),
         ("a: 1\n---\nb: 2", "3:1", "one document"),

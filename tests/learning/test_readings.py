@@ -142,3 +142,11 @@ def test_a_damaged_channel_is_refused_and_not_left_out(write):
     rows = [f"{a},{b}" for a, b in np.random.default_rng(0).normal(size=(20, 2))]
     with pytest.raises(InputError, match=r'a.csv:22:2: "\(0.5\)"'):
         recordings.survey([write("a.csv", "a,b", *rows, "1,(0.5)")], ())
+
+
+@pytest.mark.parametrize("name", ["Elapsed time", "Zeit [ms]"])
+def test_no_rate_is_assumed_for_a_demonstration_whose_time_has_another_name(write, name):
+    file = write("a.csv", f"{name},x,y,z", *(f"{n},0.4,0,{n / 1000}" for n in range(20)))
+    with pytest.raises(InputError, match=r'a.csv:1:1: .* rename it to "time"'):
+        read_demonstrations([file])
+    assert read_demonstrations([file], rate=50)[0].times[-1] == pytest.approx(19 / 50)

@@ -78,7 +78,7 @@ def test_a_mocked_skill_needs_no_model():
     assert task.run().status == "success"
 
 
-def test_checking_a_tree_loads_no_model():
+def test_checking_a_tree_loads_no_shipped_model():
     code = "import sys, tactree; sys.exit(tactree.check('insert') or 'onnxruntime' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -77,7 +77,7 @@ def test_a_press_is_slowed_with_the_arm_and_still_comes_to_its_force(robot):
 def test_a_move_that_stops_short_names_the_limit_that_it_met(tmp_path):
     with bench(tmp_path, (2, 0, 0)) as robot:
         robot.run(move_to, pose=DOWN.shifted((0.33, 0, 0.08)))
-        with pytest.raises(Failure, match="could only go .* close to a singularity"):
+        with pytest.raises(Failure, match=r"could only go .* close to a singularity"):
             robot.run(guarded_move, direction=(0, 0, -1), travel=0.06)
 
 

@@ -39,6 +39,7 @@ def check(tmp_path, request):
         ("press: {direction: -z, force: 300 N}", "over the cell's limit"),
         ("set: {f: 300 N}, guarded_move: {direction: x, travel: 1 mm, force: $f}", "cell's limit"),
         ("force_insert: {hole: $frames.hole, depth: 5 mm, seat_force: 90 N}", "cell's limit"),
+        ("move_to: {pose: {position: [400 m, 0 m, 200 m]}}", "outside the cell's workspace"),
         ("close_gripper: {force: 100 N}", "30 to 70 N"),
         ("open_gripper: {width: 200 mm}", "no further than 80 mm"),
         ("pick: {at: $frames.hole, width: 200 mm}", "no further than 80 mm"),

@@ -105,6 +105,7 @@ def _phases(table: Table, rate: float | None) -> Iterator[Demonstration]:
     if table.find(*TIME_NAMES):
         table.times()  # It must not run backwards between two phases either.
     elif rate is None:
+        table.refuse_misnamed_time()
         notes.append(f"With no time column, rows were taken to come at {RATE:g} Hz; see --rate.")
     named, seen = not table.is_blank("phase"), set()
     for part in table.split("phase") if named else [table]:

@@ -91,7 +91,7 @@ def _own_flow(node: plan.Node, parts: Parts, problems: Problems) -> Flow:
 def _wrapping(node: plan.Group, body: Flow, parts: Parts, problems: Problems) -> Flow:
     match node:
         case plan.Invert():
-            rest, failed = body.catching(_ordinary(body))
+            rest, failed = body.catching(_ordinary(body) - plan.NEVER_INVERTED)
             rest = replace(rest, success=failed, result=Nothing())
             return rest.failing(plan.INVERTED, body.success)
         case plan.Optional():

@@ -19,10 +19,10 @@ from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Step, check_one_of
 from tactree.trees.checks import Parts, flow_of
-from tactree.trees.flow import UNKNOWN, UNREADABLE, Flow, in_order
+from tactree.trees.flow import UNDECLARED, UNKNOWN, UNREADABLE, Flow, in_order
 from tactree.trees.grammar import CHOICE_KEYS, Form, Part, Slot
+from tactree.trees.pitfalls import refuse_pitfalls
 from tactree.trees.variables import as_value, written_in
-from tactree.trees.watchers import refuse_single_looks
 
 if TYPE_CHECKING:
     from tactree.trees.steps import Steps
@@ -44,8 +44,10 @@ class Control:
         self._parts = Parts()
         self._fields: dict[str, Any] = {}
         self._loop_variables: list[str] = []
+        self._own_loop: set[str] = set()
 
     def read(self) -> tuple[plan.Node, Flow]:
+        known_before = len(self._problems.found)
         table, intact = self._keys(), True
         for key, part in self._form.parts.items():
             try:
@@ -60,10 +62,14 @@ class Control:
             self._parts.start.append(self._variables.take_reads())
         for name in self._loop_variables:
             self._variables.release(name)
+        self._variables.looping -= self._own_loop
         if not intact:
             self._parts.blocks.setdefault("body", []).append(UNREADABLE)
         node = self._form.node(**self._step.common, **self._fields)
-        return node, flow_of(node, self._parts, self._problems)
+        flow = flow_of(node, self._parts, self._problems)
+        if len(self._problems.found) == known_before and UNKNOWN not in flow.failures:
+            refuse_pitfalls(node, self._parts, self._problems)
+        return node, flow
 
     def _keys(self) -> Table:
         step, form = self._step, self._form
@@ -117,8 +123,6 @@ class Control:
         guard = self._fields.get("test") or self._fields.get("times")
         with self._variables.ruled_out(_is_known(guard, field == "otherwise")):
             block, self._parts.blocks[field] = self._steps.block(node, watched=field == "watch")
-        if field == "watch":
-            refuse_single_looks(block, self._problems)
         return block
 
     def _choices(self, nodes: list[Node]) -> tuple[plan.Choice, ...]:
@@ -134,7 +138,8 @@ class Control:
         if not isinstance(table, Table):
             table = Table(node.place, {plan.ELSE: node}, {plan.ELSE: node.place})
         handlers = {}
-        with self._variables.handling():
+        reasons = self._parts.steps("body").failures.keys() - {UNDECLARED}
+        with self._variables.handling(() if UNKNOWN in reasons else tuple(sorted(reasons))):
             for reason, steps in table.entries.items():
                 handlers[reason], flows = self._steps.block(steps)
                 self._parts.handlers[reason] = table.key_places[reason], in_order(*flows)
@@ -173,6 +178,10 @@ class Control:
         return {name: as_value(term) for name, term in terms.items()}
 
     def _loop_variable(self, name: str, kind: kinds.Kind, place: Place) -> str:
+        if name in self._variables.looping:
+            raise mistake(place, f"${name} belongs to a loop that is still going; use another name")
+        self._variables.looping.add(name)
+        self._own_loop.add(name)
         is_new = self._variables.kind(name) is None
         self._parts.each_round |= self._variables.write(name, kind, place)
         self._loop_variables += [name] if is_new else []
@@ -190,6 +199,9 @@ class Control:
             with self._problems:
                 written = self._variables.write(name, kind, table.key_places[name])
                 flow = replace(flow, success=flow.success | written)
+            if self._variables.private:
+                lost = 'and a subtree\'s variables are its own; hand it back with "returns"'
+                self._variables.purposeful.append((name, table.key_places[name], lost))
         self._parts.start.append(flow)
         return {name: as_value(term) for name, term in terms.items()}
 

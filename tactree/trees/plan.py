@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from tactree.core.errors import Place
+from tactree.core.errors import PROTECTIVE_STOP, Place
 from tactree.core.kinds import Kind, Nothing
+from tactree.skills.model import UNAVAILABLE, Skill
 
 if TYPE_CHECKING:
     from tactree.cells.cell import Cell
     from tactree.core import document
     from tactree.core.expressions import Context
     from tactree.core.inputs import Input
-    from tactree.skills.model import Skill
 
 ELSE = "else"
 """The key of the handler for every other reason."""
@@ -26,6 +26,9 @@ NO_BRANCH = "no_branch"
 INVERTED = "inverted"
 UNEQUAL_LISTS = "unequal_lists"
 CLEANUP_TIMEOUT = "cleanup_timeout"
+
+NEVER_INVERTED = {PROTECTIVE_STOP, UNAVAILABLE}
+"""Neither is a "no": the door's lost sensor does not say that the door is shut."""
 
 Value: TypeAlias = Callable[["Context"], Any]
 """Computed when its node starts, or each tick for a test. It may raise `Failure`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tactree.cells.cell import Cell
-from tactree.core.document import Items, Table, as_table, as_text, is_null
+from tactree.core.document import Items, Node, Scalar, Table, as_table, as_text, is_null
 from tactree.core.errors import Place
 from tactree.core.inputs import Input, read_input, settle
 from tactree.core.kinds import Anything, Kind, Nothing
@@ -60,6 +60,7 @@ class Routines:
         written = set(written_in(table.without("subtrees")))
         variables.fixed = {key: value for key, value in values.items() if key not in written}
         routine = self._routine(name, table.place, table, inputs, variables).routine
+        self._refuse_namesakes(variables.used)
         return routine, {key: constant.value for key, constant in values.items()}
 
     def subtrees(self) -> dict[str, plan.Routine]:
@@ -83,13 +84,21 @@ class Routines:
         self.extent.grow(place, callee.size, callee.height)
         return callee
 
+    def _refuse_namesakes(self, used: set[str]) -> None:
+        """An input that nothing reads was surely meant for a subtree that has one of its name."""
+        for name, callee in () if self.problems.failed else self._callees.items():
+            for key in (self.declared.keys() - used) & callee.inputs.keys():
+                cause = f"nothing reads ${key}, and the subtree {name} has its own"
+                cure = f'pass it on, as in "{name}: {{{key}: ${key}}}"'
+                self.problems.add(self.declared[key].place, f"{cause}; {cure}")
+
     def _callee(self, name: str) -> Callee:
         if name not in self._callees:
             place, node = self.sources.subtrees[name].place, self.sources.subtrees[name].node
             table = Table(place, {"do": node}) if isinstance(node, Items) else as_table(node, name)
             with self.problems:
                 replace(table, place=place).check_keys(f"the subtree {name}", ROUTINE_KEYS, ["do"])
-            variables = Variables(self._of_cell, self.usage)
+            variables = Variables(self._of_cell, self.usage, private=True)
             inputs = self._inputs(table, variables)
             if len(inputs) > MAX_INPUTS:
                 raise TooLarge(
@@ -103,6 +112,12 @@ class Routines:
                 self._callees[name] = self._routine(name, place, table, inputs, variables)
             self._open.pop()
         return self._callees[name]
+
+    def _refuse_condition(self, returned: Node) -> None:
+        word = returned.text if isinstance(returned, Scalar) and not returned.quoted else ""
+        if word in self.skills and self.skills[word].is_condition:
+            cure = 'test the condition with "if", or quote the word'
+            raise mistake(returned.place, f'this would return the text "{word}"; {cure}')
 
     def _inputs(self, table: Table, variables: Variables) -> dict[str, Input | None]:
         inputs: dict[str, Input | None] = {}
@@ -130,7 +145,8 @@ class Routines:
         variables: Variables,
     ) -> Callee:
         steps, given, nothing = Steps(self, variables), table.entries, Items(place)
-        body, flows = steps.block(given.get("do", nothing))
+        listed = given.get("do", nothing)
+        body, flows = steps.block(nothing if is_null(listed) else listed)
         if not flows:
             flows = [UNREADABLE]
             if "do" in given:
@@ -140,6 +156,7 @@ class Routines:
         if "returns" in given and not is_null(given["returns"]):
             result = Anything()
             with self.problems:
+                self._refuse_condition(given["returns"])
                 term = read_term(result, given["returns"], "returns", variables)
                 returns, result = as_value(term), term.kind
         flow = replace(in_order(*flows, variables.take_reads()), result=result)

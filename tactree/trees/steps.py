@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tactree.core.document import Items, Node, Scalar, Table, as_list, as_text, wrong
 from tactree.core.errors import InputError, suggest
-from tactree.core.kinds import Flag
+from tactree.core.kinds import Flag, Nothing
 from tactree.core.problems import mistake, quoted
 from tactree.core.values import FLAGS, read_term
 from tactree.skills.asking import CONFIRMATION, ask
@@ -16,7 +16,7 @@ from tactree.skills.signature import RESERVED
 from tactree.trees import plan
 from tactree.trees.calls import Calls, Step
 from tactree.trees.controls import Control
-from tactree.trees.flow import UNDECLARED, UNREADABLE, Flow, in_order
+from tactree.trees.flow import NEVER, UNDECLARED, UNREADABLE, Flow, in_order
 from tactree.trees.grammar import FORMS, owners_of
 from tactree.trees.variables import Variables, as_value, written_in
 
@@ -34,6 +34,9 @@ class Steps:
 
     def block(self, node: Node, *, watched: bool = False) -> tuple[plan.Block, list[Flow]]:
         nodes, flows = [], []
+        if isinstance(node, Scalar) and not node.text and not node.quoted:
+            cure = 'indent the steps under it, or write "[]" for none'
+            self.problems.add(node.place, f"this list of steps is blank; {cure}")
         for item in as_list(node):
             try:
                 with self._routines.extent.node(item.place):
@@ -90,13 +93,26 @@ class Steps:
             node, flow = self._calls.subtree(step, self._routines.call(step.word, step.place))
         else:
             raise self._unknown(step)
+        self._demand_answer(step, node)
         if step.store:
             with self.problems:
+                if flow.success != NEVER and flow.result == Nothing():
+                    cause = f"{step.word} has no result, so ${step.store.text} would always be null"
+                    self.problems.add(step.store.place, f'{cause}; remove "as"')
                 name, place = step.store.text, step.store.place
                 written = self.variables.write(name, flow.result, place, _answers(node))
                 flow = replace(flow, success=flow.success | written)
             self.variables.doubtful.update([step.store.text[1:]] if "$" in step.store.text else [])
         return node, flow
+
+    def _demand_answer(self, step: Step, node: plan.Node) -> None:
+        """An `ask` succeeds whatever the operator chooses."""
+        if len(_answers(node)) > 1:
+            consequence = 'so the tree would go on whatever the answer; test it with "if"'
+            if step.store:
+                self.variables.purposeful.append((step.store.text, step.store.place, consequence))
+            else:
+                self.problems.add(step.place, f'no "as" keeps this choice, {consequence}')
 
     def _step(self, item: Scalar | Table) -> Step:
         if isinstance(item, Scalar):

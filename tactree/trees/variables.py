@@ -16,9 +16,6 @@ from tactree.core.values import widened
 from tactree.trees import plan
 from tactree.trees.flow import Flow, Read
 
-_FAILURE = kinds.Namespace(
-    dict.fromkeys(("reason", "message", "node"), kinds.Text()), "$failure has no field"
-)
 _STOP_REQUESTED = Computed(kinds.Flag(), lambda context: context.stop_requested())
 
 
@@ -43,7 +40,9 @@ class Usage:
 class Variables(Scope):
     """Gives each `$name` its type, and notes each read for the check of reads before writes."""
 
-    def __init__(self, of_cell: Mapping[str, Constant] | None, usage: Usage) -> None:
+    def __init__(
+        self, of_cell: Mapping[str, Constant] | None, usage: Usage, *, private: bool = False
+    ) -> None:
         """`of_cell` has `$frames` and its like, unless the cell could not be read."""
         super().__init__({**(of_cell or {}), "stop_requested": _STOP_REQUESTED})
         self._frames, self._usage = (of_cell or {}).get("frames"), usage
@@ -53,12 +52,20 @@ class Variables(Scope):
         """Names that something unreadable may write. Using one is no further mistake."""
         self.writes: Mapping[str, int] = {}
         """In how many places each name is written."""
+        self.private = private
+        """Whether they are a subtree's, which neither its caller nor the run's result shows."""
+        self.looping: set[str] = set()
+        """The variables of the loops round the node that is being read."""
+        self.used: set[str] = set()
+        self.purposeful: list[tuple[str, Place, str]] = []
+        """Names that are written only to be read, each with what to say if nothing does."""
         self._variables: dict[str, _Variable] = {}
         self._bits = 0
         self._reads: list[Read] = []
         self._strays: list[tuple[str, Place]] = []
 
     def read(self, name: str, place: Place) -> Term:
+        self.used.add(name)
         if known := self.names.get(name) or self.fixed.get(name):
             return known
         if name in self.doubtful:
@@ -114,10 +121,11 @@ class Variables(Scope):
         return Flow(reads)
 
     @contextmanager
-    def handling(self) -> Iterator[None]:
-        """Make `$failure` visible."""
-        outer = self.names
-        self.names = {**outer, "failure": Computed(_FAILURE, lambda c: c.variables["failure"])}
+    def handling(self, reasons: tuple[str, ...]) -> Iterator[None]:
+        """Make `$failure` visible. With no `reasons`, it may have any."""
+        fields = {"reason": kinds.Text(reasons), "message": kinds.Text(), "node": kinds.Text()}
+        outer, kind = self.names, kinds.Namespace(fields, "$failure has no field")
+        self.names = {**outer, "failure": Computed(kind, lambda c: c.variables["failure"])}
         yield
         self.names = outer
 
@@ -148,6 +156,9 @@ class Variables(Scope):
                 if not cure.startswith("did"):
                     cure = 'declare it under "inputs", or write it first with "set" or "as"'
             problems.add(place, f"{cause}; {cure}")
+        for name, place, consequence in () if problems.failed else self.purposeful:
+            if name not in self.used:
+                problems.add(place, f"nothing here reads ${name}, {consequence}")
 
 
 def written_in(node: Node) -> Iterator[str]:

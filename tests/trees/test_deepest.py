@@ -12,14 +12,16 @@ LONGEST_SUM = " + ".join(["$x"] * (MAX_TOKENS // 2))
 DEEPEST_POSE = f"{{position: [{LONGEST_SUM}, 0 m, 0 m]}}"
 for _ in range(MAX_VALUE_DEPTH - 2):
     DEEPEST_POSE = f"{{parent: {DEEPEST_POSE}}}"
-BOTTOM = f"{{inputs: {{x: 1 mm}}, do: [wait: 30 ms, set: {{pose: {DEEPEST_POSE}}}]}}"
+BOTTOM = (
+    f"{{inputs: {{x: 1 mm}}, do: [wait: 30 ms, set: {{pose: {DEEPEST_POSE}}}], returns: $pose}}"
+)
 
 WRAPPERS = [
     "@",
     "try: {do: [succeed], finally: [succeed, @]}",
     "try: {do: [fail], except: [succeed, @], finally: [succeed]}",
     "priority: [{when: true, do: [succeed, @]}]",
-    "monitor: {watch: [succeed], do: [succeed, @]}",
+    "monitor: {watch: [force_below: {limit: 9 N}], do: [succeed, @]}",
     "timeout: {after: 1 s, do: [succeed, @]}",
     "retry: {attempts: 2, do: [succeed, @]}",
     "race: [@]",

@@ -31,7 +31,7 @@ def check(tmp_path, request):
         ("if: {test: $n > 0 and $q.zz > 1 mm, then: [succeed]}", "no field"),
         ("if: {test: $w > 1 mm, then: [succeed]}", "got null"),
         ("log: $q.z", "got null"),
-        ("set: {x: -$w}", "got null"),
+        ("set: {x: -$w}, log: $x", "got null"),
         (f"{FEEL}, move_to: {{pose: $p}}", "$p is null if"),
         (f"{FEEL}, open_gripper, log: $p.z", "$p is null if"),
         ("set: {d: -5 mm}, retract: {by: $d}", "must be above 0 mm"),

@@ -71,11 +71,13 @@ async def gentle() -> bool:
 
 @skill
 async def vague() -> Any:
+    await tick()
     return True
 
 
 @skill
 async def bare():
+    await tick()
     return True
 
 
@@ -128,21 +130,6 @@ def whole(text):
         ("^gentle, touch", 'keep its answer with "as:", or make it a condition'),
         ("monitor: {watch: [^gentle], do: [touch]}", "would guard nothing"),
         ("monitor: {watch: [^gentle: {as: ok}], do: [touch]}", "would guard nothing"),
-        ("do: [^ok]\nsubtrees: {ok: {do: low, returns: 1 < 2}}", 'keep its answer with "as:"'),
-        (
-            "do: [monitor: {watch: [^ok: {as: a}], do: touch}]\n"
-            "subtrees: {ok: {do: low, returns: 1 < 2}}",
-            "would guard nothing",
-        ),
-        ("monitor: {watch: [[wait: 1 s, ^low, log: fine]], do: touch}", "guard for one tick"),
-        ("monitor: {watch: [[^low, wait: 1 s]], do: touch}", "guard for one tick"),
-        ("monitor: {watch: [parallel: [^low, wait: 1 s]], do: touch}", "guard for one tick"),
-        ("monitor: {watch: [^if: {test: low, then: [log: low, fail]}], do: touch}", "one tick"),
-        (
-            "do: [monitor: {watch: [guard], do: touch}]\n"
-            "subtrees: {guard: {do: [if: {test: low, then: [^low], else: [wait: 1 s]}]}}",
-            "guard for one tick",
-        ),
         ("if: {test: ^gentle, then: [touch]}", 'a condition is a plain "def"'),
         ("^retyr: {do: [touch: {as: p, travel: ^1}]}, log: $p", 'did you mean "retry"?'),
         ("touch: {^trvel: 1 mm}", 'no port "trvel"; did you mean "travel"?'),
@@ -253,7 +240,7 @@ def test_each_mistake_is_reported_once_at_its_place(text, words):
         "try: {do: [optional: [touch]], except: {protective_stop: []}}",
         "try: {do: [timeout: {after: 1 s, do: [touch]}], except: {timeout: [], unavailable: []}}",
         "try: {do: [monitor: {watch: [low], do: [touch]}], except: {too_high: [touch]}}",
-        "try: {do: [race: [optional: [try: {do: low, finally: touch}], low]], "
+        "try: {do: [race: [optional: [try: {do: low, finally: touch}], wait: 1 s]], "
         "except: {no_contact: []}}",
         "inputs: {d: 0 mm}\ndo: [priority: [{when: $d > 0m, do: [touch: {travel: $d}]}, do: low]]",
         "inputs: {d: 0 mm}\ndo: [priority: [{when: $d == 0m, do: []}, do: [touch: {travel: $d}]]]",
@@ -412,19 +399,6 @@ def test_a_garbled_file_gets_messages_and_never_a_traceback():
             assert error.problems
 
 
-@pytest.mark.parametrize(
-    "watcher",
-    [
-        "[low, invert: [lucky]]",
-        "[wait: 1 s, repeat: {while: true, do: low}]",
-        "if: {test: low, then: [wait: {until: lucky}, log: now, fail]}",
-        "[wait: 1 s, monitor: {watch: [low], do: [wait: 1 s]}]",
-    ],
-)
-def test_a_watcher_that_goes_on_guarding_is_taken(watcher):
-    assert load(whole(f"monitor: {{watch: [{watcher}], do: touch}}")).root.body[0].watch
-
-
 def test_an_actions_answer_may_be_kept():
     kept = run(load("do: [gentle: {as: a}, vague: {as: b}, log: '$${a}']")).variables
     assert (kept["a"], kept["b"]) == (False, True)
@@ -433,4 +407,4 @@ def test_an_actions_answer_may_be_kept():
 @pytest.mark.parametrize("watcher", ["bare", "vague", "vague: {as: ok}"])
 def test_a_watcher_that_answers_unannounced_aborts_the_run(watcher):
     with pytest.raises(Abort, match=r"returned True.*make it a condition"):
-        run(load(whole(f"monitor: {{watch: [{watcher}], do: [touch]}}")))
+        run(load(whole(f"monitor: {{watch: [{watcher}], do: [wait: 1 s]}}")))

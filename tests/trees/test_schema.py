@@ -101,7 +101,7 @@ GOOD_STEPS = [
     "retract: {by: 2 * 5 mm, arm: arm, name: back}",
     "retract: {by: 0.5 inch}",
     "[succeed, fail: jammed]",
-    "sequence: {do: succeed, as: x}",
+    "sequence: {do: tare, name: x}",
     "wait: 1 s, wait: {until: holding}, wait: {until: {force_below: {limit: 1 N}}}",
     "set: {n: 1}, repeat: {while: $n < 3, do: [set: {n: $n + 1}]}, log: $n",
     "guarded_move: {direction: {axis: z, frame: tool}, travel: 1 mm}",

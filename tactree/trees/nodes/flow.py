@@ -43,7 +43,8 @@ class Invert(Node):
         try:
             yield from self.nodes[0].steps()
         except Failure as failure:
-            _let_reflex_pass(failure)
+            if failure.reason in plan.NEVER_INVERTED:
+                raise
         else:
             raise Failure(plan.INVERTED, f"{self.nodes[0].name} succeeded, and was meant to fail")
 

@@ -57,7 +57,9 @@ def test_a_shove_at_the_key_is_no_success(tmp_path, node, after):
 def test_the_judge_rejects_a_wrong_tree(right, wrong, complaint):
     text = TREE.read_text().replace("cell: cell.yaml", "").replace(right, wrong)
     # The tree's own checks would find some of these first.
-    text = re.sub(r"watch: \[.*\]", "watch: [wait: 1 min]", text).replace("jolt: 0.25 Nm,", "")
+    text = re.sub(r"watch: \[.*\]", "watch: [[wait: 1 h, fail]]", text).replace(
+        "jolt: 0.25 Nm,", ""
+    )
     with SimBench(CELL, seed=1) as robot:
         assert robot.run_tree(text).status == "success"
         assert complaint in " ".join(robot.verdict().unmet)

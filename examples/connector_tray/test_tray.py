@@ -36,7 +36,7 @@ def counts(result):
 def edited(tmp_path, old, new):
     """The tree with a mistake, and without its own checks, which might find it."""
     text = re.sub(r".*check_parts.*\n", "", TREE.read_text())
-    text = re.sub(r"watch: .*", "watch: [wait: 1 min]", text)
+    text = re.sub(r"watch: .*", "watch: [[wait: 1 h, fail]]", text)
     assert old in text
     (tmp_path / "wrong.yaml").write_text(text.replace(old, new))
     return tmp_path / "wrong.yaml"

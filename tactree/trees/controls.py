@@ -199,9 +199,7 @@ class Control:
             with self._problems:
                 written = self._variables.write(name, kind, table.key_places[name])
                 flow = replace(flow, success=flow.success | written)
-            if self._variables.private:
-                lost = 'and a subtree\'s variables are its own; hand it back with "returns"'
-                self._variables.purposeful.append((name, table.key_places[name], lost))
+        self._variables.assigned |= table.key_places
         self._parts.start.append(flow)
         return {name: as_value(term) for name, term in terms.items()}
 

@@ -98,7 +98,7 @@ class Routines:
             table = Table(place, {"do": node}) if isinstance(node, Items) else as_table(node, name)
             with self.problems:
                 replace(table, place=place).check_keys(f"the subtree {name}", ROUTINE_KEYS, ["do"])
-            variables = Variables(self._of_cell, self.usage, private=True)
+            variables = Variables(self._of_cell, self.usage)
             inputs = self._inputs(table, variables)
             if len(inputs) > MAX_INPUTS:
                 raise TooLarge(
@@ -111,7 +111,14 @@ class Routines:
             with self.extent.apart():
                 self._callees[name] = self._routine(name, place, table, inputs, variables)
             self._open.pop()
+            self._refuse_lost_values(variables)
         return self._callees[name]
+
+    def _refuse_lost_values(self, variables: Variables) -> None:
+        """What a subtree sets and does not read was surely meant for its caller."""
+        for name in () if self.problems.failed else variables.assigned.keys() - variables.used:
+            cause = f"nothing here reads ${name}, and a subtree's variables are its own"
+            self.problems.add(variables.assigned[name], f'{cause}; hand it back with "returns"')
 
     def _refuse_condition(self, returned: Node) -> None:
         word = returned.text if isinstance(returned, Scalar) and not returned.quoted else ""

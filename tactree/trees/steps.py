@@ -93,7 +93,9 @@ class Steps:
             node, flow = self._calls.subtree(step, self._routines.call(step.word, step.place))
         else:
             raise self._unknown(step)
-        self._demand_answer(step, node)
+        if not step.store and len(_answers(node)) > 1:
+            cure = 'keep it with "as:", and test it with "if"'
+            self.problems.add(step.place, f"the tree would go on whatever the answer; {cure}")
         if step.store:
             with self.problems:
                 if flow.success != NEVER and flow.result == Nothing():
@@ -104,15 +106,6 @@ class Steps:
                 flow = replace(flow, success=flow.success | written)
             self.variables.doubtful.update([step.store.text[1:]] if "$" in step.store.text else [])
         return node, flow
-
-    def _demand_answer(self, step: Step, node: plan.Node) -> None:
-        """An `ask` succeeds whatever the operator chooses."""
-        if len(_answers(node)) > 1:
-            consequence = 'so the tree would go on whatever the answer; test it with "if"'
-            if step.store:
-                self.variables.purposeful.append((step.store.text, step.store.place, consequence))
-            else:
-                self.problems.add(step.place, f'no "as" keeps this choice, {consequence}')
 
     def _step(self, item: Scalar | Table) -> Step:
         if isinstance(item, Scalar):

@@ -40,9 +40,7 @@ class Usage:
 class Variables(Scope):
     """Gives each `$name` its type, and notes each read for the check of reads before writes."""
 
-    def __init__(
-        self, of_cell: Mapping[str, Constant] | None, usage: Usage, *, private: bool = False
-    ) -> None:
+    def __init__(self, of_cell: Mapping[str, Constant] | None, usage: Usage) -> None:
         """`of_cell` has `$frames` and its like, unless the cell could not be read."""
         super().__init__({**(of_cell or {}), "stop_requested": _STOP_REQUESTED})
         self._frames, self._usage = (of_cell or {}).get("frames"), usage
@@ -52,13 +50,11 @@ class Variables(Scope):
         """Names that something unreadable may write. Using one is no further mistake."""
         self.writes: Mapping[str, int] = {}
         """In how many places each name is written."""
-        self.private = private
-        """Whether they are a subtree's, which neither its caller nor the run's result shows."""
         self.looping: set[str] = set()
         """The variables of the loops round the node that is being read."""
         self.used: set[str] = set()
-        self.purposeful: list[tuple[str, Place, str]] = []
-        """Names that are written only to be read, each with what to say if nothing does."""
+        self.assigned: dict[str, Place] = {}
+        """The names that `set` writes."""
         self._variables: dict[str, _Variable] = {}
         self._bits = 0
         self._reads: list[Read] = []
@@ -156,9 +152,6 @@ class Variables(Scope):
                 if not cure.startswith("did"):
                     cure = 'declare it under "inputs", or write it first with "set" or "as"'
             problems.add(place, f"{cause}; {cure}")
-        for name, place, consequence in () if problems.failed else self.purposeful:
-            if name not in self.used:
-                problems.add(place, f"nothing here reads ${name}, {consequence}")
 
 
 def written_in(node: Node) -> Iterator[str]:

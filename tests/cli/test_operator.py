@@ -74,7 +74,7 @@ def terminal(write):
 
 
 def test_early_and_late_keys_answer_nothing_and_json_stays_clean(terminal, tactree):
-    first = "ask: {question: Hurry, choices: [retry, quit], timeout: 0.3 s}"
+    first = "ask: {question: Hurry, choices: [retry, quit], timeout: 0.3 s, as: first}"
     run = terminal(f"do: [optional: [{first}], {QUESTION}]", "--json")
     run.type("quit\nqu")
     run.until("The question is withdrawn: Hurry")

@@ -61,12 +61,12 @@ def test_a_skill_may_ask(robot):
 @pytest.mark.parametrize("choices", ["[]", "[go, Go]", "['', go]"])
 def test_choices_that_cannot_be_typed_are_refused_at_load(robot, choices):
     with pytest.raises(InputError, match="choices"):
-        robot.run_tree(f"do: [ask: {{question: Which, choices: {choices}}}]")
+        robot.run_tree(f"do: [ask: {{question: Which, choices: {choices}, as: a}}]")
 
 
 def test_a_misspelt_answer_is_refused_at_load(robot):
     with pytest.raises(InputError, match='did you mean "retry"'):
-        robot.run_tree("do: [ask: {question: Which, choices: [retry, quit]}]", answers="rerty")
+        robot.run_tree("do: [ask: {question: Q, choices: [retry, quit], as: a}]", answers="rerty")
 
 
 def test_a_test_for_an_answer_that_cannot_come_is_a_mistake(robot):

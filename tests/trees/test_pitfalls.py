@@ -67,7 +67,6 @@ def doing(steps, subtrees="{}", inputs="{}"):
         (doing(f"parallel: [^{LIGHT}, {MOVE}]"), "tested once"),
         (doing(f"race: [{MOVE}, ^{LIGHT}]"), "tested once"),
         (doing(f"^{ASK}}}, {MOVE}"), "whatever the answer"),
-        (doing(f"{ASK}, as: ^clear}}, {MOVE}"), "nothing here reads $clear"),
         (doing("fallback: [close_gripper, ^log: missed, fail]"), "would never run"),
         (doing(f"fallback: [^if: {{test: holding, then: tare}}, {MOVE}]"), "ends this fallback"),
         (doing(f"^priority: [do: [{MOVE}], {{when: holding, do: tare}}]"), "put it last"),

@@ -6,7 +6,7 @@ from tactree import read_record
 TREE = """
 do:
   - wait: 1 s
-  - ask: {question: "<b>Go</b> on?", choices: [yes, no]}
+  - ask: {question: "<b>Go</b> on?", choices: [yes, no], as: answer}
   - wait: 1 s
 """
 

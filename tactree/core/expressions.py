@@ -88,6 +88,17 @@ def _reference(text: str, scope: Scope, place: Place, *, defer: bool = False) ->
     return term
 
 
+def _word(text: str) -> Constant:
+    return _WORDS.get(text.lower()) or Constant(kinds.Text(), text)
+
+
+def _quoted_text(text: str, place: Place) -> Constant:
+    if name := re.search(r"\$\{?([^\W\d]\w*(?:\.\w+)*)", text.replace("$$", "")):
+        cure = 'remove them, or write "$$" for a dollar sign'
+        raise mistake(place, f"${name[1]} is not filled in between quotation marks; {cure}")
+    return Constant(kinds.Text(), text[1:-1].replace("$$", "$"))
+
+
 def _within(node: Scalar, offset: int) -> Place:
     """The place of a character. In quoted text, escapes and folded lines make that unknowable."""
     if node.quoted or not offset:
@@ -102,6 +113,8 @@ class _Parser:
         self._node, self._scope = node, scope
         self._ruled_out = False
         """Right of an `and` or `or` that is settled, only the types of the $names must fit."""
+        self._spelled: dict[Term, re.Match[str]] = {}
+        """The operands that are a word or a quoted text, each with its token."""
         self._tokens: list[re.Match[str]] = []
         for token in _TOKEN.finditer(node.text.replace("−", "-")):
             self._tokens.insert(0, token)
@@ -129,9 +142,24 @@ class _Parser:
             compared = binding == _COMPARE
             outside = self._ruled_out
             self._ruled_out |= operators.decides(sign[0], left)
-            left = operators.combine(sign[0], left, self._expression(binding), self._place(sign))
+            right = self._expression(binding)
+            if compared:
+                self._refuse_missing_dollar(left, right)
+            left = operators.combine(sign[0], left, right, self._place(sign))
             self._ruled_out = outside
         return left
+
+    def _refuse_missing_dollar(self, *sides: Term) -> None:
+        """Without its `$`, a variable is a word, and the comparison would never change."""
+        tokens = [self._spelled[side] for side in sides if side in self._spelled]
+        words = [token for token in tokens if token["word"] and token[0].lower() not in _WORDS]
+        for token in words:
+            if (word := token[0]) in self._scope.names or self._scope.kind(word):
+                cure = f"write ${word} for the variable, or '{word}' for the text"
+                raise mistake(self._place(token), f"{word} is compared as a word here; {cure}")
+        if words and len(tokens) == len(sides):
+            cause = f"neither {tokens[0][0]} nor {tokens[1][0]} is a variable"
+            raise mistake(self._place(words[0]), f"{cause}; a variable starts with $")
 
     def _operand(self) -> Term:
         if not self._tokens:
@@ -144,8 +172,6 @@ class _Parser:
             )
         if token["quantity"]:
             return self._quantity(token, place)
-        if token["text"]:
-            return Constant(kinds.Text(), text[1:-1])
         if text == "not":
             return operators.logical_not(self._expression(_NOT), place)
         if text == "-":
@@ -157,8 +183,10 @@ class _Parser:
             if not self._tokens or self._tokens.pop()[0] != ")":
                 raise mistake(place, 'this "(" is not closed; add a ")"')
             return inner
-        if token["word"] and text not in _BINDING:
-            return _WORDS.get(text.lower()) or Constant(kinds.Text(), text)
+        if token["text"] or (token["word"] and text not in _BINDING):
+            term = _quoted_text(text, place) if token["text"] else _word(text)
+            self._spelled[term] = token
+            return term
         raise self._unexpected(token, "put a value there")
 
     def _quantity(self, token: re.Match[str], place: Place) -> Term:

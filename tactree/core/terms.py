@@ -68,6 +68,10 @@ class Scope:
             raise mistake(place, f"there is no ${name} here; {suggest(name, self.names)}")
         return self.names[name]
 
+    def kind(self, name: str) -> Kind | None:
+        """Of a variable that is kept apart from `names`, if there is one. This is no read of it."""
+        return None
+
     def mention(self, name: str, fields: list[str]) -> None:
         """Is told of each `$name.field` that a value uses."""
 

@@ -14,7 +14,7 @@ from tactree.core.geometry import Pose, Wrench
 from tactree.core.kinds import Kind
 from tactree.core.problems import Problems, each, mistake, quoted
 from tactree.core.terms import Constant, Scope, Term
-from tactree.core.values import read_term, read_value, widened
+from tactree.core.values import FLAGS, read_term, read_value, widened
 
 TYPES = {
     name: kind_of(alias)
@@ -116,7 +116,12 @@ def _declared_kind(name: str, place: Place, given: Mapping[str, Node], scope: Sc
     if isinstance(default, Scalar) and not default.quoted and default.text in TYPES:
         cure = f'write "{name}: {{type: {default.text}}}", or quote it'
         raise mistake(default.place, f"this default is the name of a type; {cure}")
-    return widened(read_term(kinds.Anything(), default, name, scope).kind)
+    kind = widened(read_term(kinds.Anything(), default, name, scope).kind)
+    is_bare = isinstance(default, Scalar) and not default.quoted and "choices" not in given
+    if is_bare and kind == kinds.Text() and (word := as_text(default, name)).lower() in FLAGS:
+        cure = f"write {str(FLAGS[word.lower()]).lower()}, or quote it if you mean the text"
+        raise mistake(default.place, f"the default {word} would make {name} text; {cure}")
+    return kind
 
 
 def _named_kind(text: str, place: Place) -> Kind:

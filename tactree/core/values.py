@@ -35,6 +35,7 @@ QUATERNION_KEYS = dict.fromkeys("wxyz", Key(kinds.Number(), True))
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _AXIS = re.compile(r"([-+−]?)\s*([xyz])", re.IGNORECASE)
 _EXPRESSION = re.compile(r"[-+−(\s]*(\$[^$]|\.?\d)|not[\s(]+\$")
+_CALL = re.compile(r"(?:not\s|[-+−(\s])*[^\W\d][\w.]*\([^)]*\$[^\W\d]")
 
 
 def read_term(annotation: Any, node: Node, what: str, scope: Scope) -> Term:
@@ -120,6 +121,9 @@ class _Reader:
         is_formula = _EXPRESSION.match(text) or text.lower() in ("true", "false")
         if is_formula or (isinstance(kind, kinds.Flag) and not text.isidentifier()):
             return read_expression(node, self._scope)
+        if isinstance(kind, kinds.Anything) and not node.quoted and _CALL.match(text):
+            cure = "use operators, or quote it if you mean the text"
+            raise mistake(node.place, f"{quoted(text)} would be text: there are no calls; {cure}")
         return read_template(node, self._scope)
 
     def _list(self, kind: Kind, node: Items, what: str) -> Term:

@@ -192,6 +192,8 @@ class CellReader:
         checker = references.GoalChecker(named, arms, self._problems)
         checker.signals = signal_names(devices)
         checker.check(goal, self._file.entries["goal"])
+        for inside in checker.insertions:
+            references.check_fit(inside, objects, self._section("objects"), self._problems)
         return tuple(checker.mjcf_names)
 
     def _value(self, key: str, annotation: Any, default: Any) -> Any:

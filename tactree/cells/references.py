@@ -6,7 +6,8 @@ from typing import Literal
 from tactree.cells import faults
 from tactree.cells.cell import MjcfName
 from tactree.cells.each import for_member
-from tactree.cells.goals import Each, Goal
+from tactree.cells.files import is_shipped
+from tactree.cells.goals import Each, Goal, Inside
 from tactree.cells.groups import members
 from tactree.core.document import Node, Table, as_list
 from tactree.core.errors import Place, suggest
@@ -16,7 +17,16 @@ from tactree.hal.force_sensor import ForceSensor
 from tactree.hal.gripper import Gripper
 from tactree.hal.peripheral import Peripheral
 from tactree.hal.rig import ArmSpec, DeviceSpec, ForceSensorSpec, GripperSpec, Rig
-from tactree.hal.sim.objects import Carton, Hole, Imported, OpenCarton, Sample, SceneObject, Terrain
+from tactree.hal.sim.objects import (
+    Carton,
+    Hole,
+    Imported,
+    OpenCarton,
+    Peg,
+    Sample,
+    SceneObject,
+    Terrain,
+)
 from tactree.hal.touch import Fingertips
 
 
@@ -151,6 +161,26 @@ def loose_part(
     return []
 
 
+def check_fit(
+    inside: Inside, objects: Mapping[str, SceneObject], table: Table, problems: Problems
+) -> None:
+    """A hole takes nothing from its peg, so the user must have chosen any way that they differ."""
+    peg, hole = objects.get(inside.part), objects.get(inside.of)
+    if not (isinstance(peg, Peg) and isinstance(hole, Hole)):
+        return
+    part, name = inside.part.partition(".")[0], inside.of.partition(".")[0]
+    node = _under(table, name)
+    for key, needed, found in (
+        ("shape", peg.shape, hole.shape),
+        ("size", f"{peg.size * 1e3:g} mm", f"{hole.size * 1e3:g} mm"),
+    ):
+        stated = _under(node, key)
+        if needed != found and (stated is node or is_shipped(stated.place.file)):
+            place = node.place if stated is node else place_of(table, part, key)
+            cause = f"{name} does not take its {key} from {part}, and is left at {found}"
+            problems.add(place, f'{cause}; give {name} "{key}: {needed}" too')
+
+
 class GoalChecker:
     """Holds a goal's names against the cell. An object that could not be read fits anywhere."""
 
@@ -159,6 +189,7 @@ class GoalChecker:
     ) -> None:
         self._objects, self._arms, self._problems = objects, arms, problems
         self.mjcf_names: list[MjcfName] = []
+        self.insertions: list[Inside] = []
         self.signals: Collection[str] = ()
         """Each as `device/signal`."""
         self._holes = self._named(Hole, OpenCarton, Imported)
@@ -171,6 +202,7 @@ class GoalChecker:
         if goal.each:
             self._each(goal.each, _under(node, "each"))
         if goal.inside:
+            self.insertions.append(goal.inside)
             self._body(goal.inside.part, place_of(node, "inside", "part"))
             self._among(goal.inside.of, "hole", self._holes, place_of(node, "inside", "of"))
         if goal.near:

@@ -11,6 +11,7 @@ from tactree.core.errors import InputError
 
 ARM = "devices: {arm: {type: panda}}\n"
 BOX = "{type: box, size: [1 cm, 1 cm, 1 cm]"
+INSIDE = "inside: {part: peg, of: socket, depth: 1 cm}"
 
 
 @pytest.fixture
@@ -151,3 +152,29 @@ def test_the_manuals_cells_load(load):
     assert len(examples) >= 2
     for example in examples:
         assert load(example).rig.limbs
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("key", ["shape: round", "size: 10 mm"])
+def test_a_hole_must_state_how_its_peg_differs_from_the_default(load, key, grouped):
+    def cell(of_hole):
+        group = ", at_each: $frames.row" * grouped
+        goal = f"each: {{of: peg, goal: {{{INSIDE}}}}}" if grouped else INSIDE
+        return (
+            f"{ARM}frames: {{row: {{grid: {{count: [3], pitch: [1 m]}}}}}}\ngoal: {{{goal}}}\n"
+            f"objects:\n  peg: {{type: peg, {key}{group}}}\n"
+            f"  socket: {{type: hole{group}, {of_hole}}}"
+        )
+
+    (problem,) = problems(load, cell("clearance: 0.1 mm"))
+    assert problem.startswith("cell.yaml:6:11: ")
+    assert f'give socket "{key}"' in problem
+    assert load(cell(key))
+    assert load(cell("shape: square, size: 20 mm"))
+
+
+def test_a_shipped_hole_is_not_left_behind_by_its_peg(load):
+    (problem,) = problems(load, "extends: peg_in_hole\nobjects: {peg: {size: 1 cm}}")
+    assert problem.startswith("cell.yaml:2:23: socket does not take its size from peg")
+    assert load("extends: peg_in_hole\nobjects: {peg: {size: 2 cm}}")
+    assert load("extends: peg_in_hole\nobjects: {peg: {size: 1 cm}, socket: {size: 2 cm}}")

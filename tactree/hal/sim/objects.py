@@ -117,7 +117,7 @@ class Hole(Placed):
     type: Literal["hole"] = "hole"
     shape: Shape = "square"
     size: Positive[Length] = 0.02
-    """The width of the peg that it is made for."""
+    """The width of the peg that it is made for. Neither this nor the shape is read from a peg."""
     clearance: Between[Length] = field(default=Between(0.0001, 0.0001))
     """The hole's width minus the peg's. It may be negative."""
     depth: Positive[Length] = 0.015

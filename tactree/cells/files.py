@@ -1,9 +1,12 @@
 """Finding a cell's file, and laying it over those that it `extends`."""
 
 import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from tactree.core.document import (
+    Items,
     Node,
     Scalar,
     Table,
@@ -56,10 +59,32 @@ def read_layers(path: Path, problems: Problems, content: bytes | None = None) ->
             raise mistake(link.place, f"more than {MAX_LAYERS} cells extend one another; join some")
         seen.append(path.resolve())
         layers.append(as_table(read_yaml(path, problems), "a cell"))
-    cell = layers.pop()
-    while layers:
-        cell = _merged(_as_declarations(cell), _as_declarations(layers.pop()))
+    cell = layers[-1]
+    for layer in reversed(layers[:-1]):
+        cell = _merged(_as_declarations(cell), _as_declarations(layer))
+    _check_inputs_are_read(cell, layers, problems)
     return cell.without("extends", *(key for key, node in cell.entries.items() if is_null(node)))
+
+
+def _check_inputs_are_read(cell: Table, layers: list[Table], problems: Problems) -> None:
+    """A misspelt override declares a new input. A read counts even if a later layer replaced it."""
+    inputs = cell.entries.get("inputs")
+    if not isinstance(inputs, Table):
+        return
+    read = {name for layer in layers for name in _names_in(layer.without("description", "inputs"))}
+    for name in filter(str.isidentifier, inputs.entries.keys() - read):
+        cure = suggest(name, read & inputs.entries.keys())
+        if not cure.startswith("did"):
+            cure = f"use it as ${name}, or remove it"
+        problems.add(inputs.key_places[name], f"nothing reads the input {quoted(name)}; {cure}")
+
+
+def _names_in(node: Node) -> Iterator[str]:
+    if isinstance(node, Scalar):
+        yield from re.findall(r"\$\{?(\w+)", node.text)
+    else:
+        for child in node.items if isinstance(node, Items) else node.entries.values():
+            yield from _names_in(child)
 
 
 def _merged(base: Table, top: Table) -> Table:

@@ -102,6 +102,8 @@ MISTAKES = [  # The mark ‸ stands where the message must point.
     (ARM + "friction: ‸0", "above 0"),
     (ARM + "inputs: {f: ‸3 Nn}\nlimits: {force: $f}", "unit"),
     ("extends: ‸peg_in_hol", 'did you mean "peg_in_hole"'),
+    ("extends: peg_held\ninputs: {‸clearence: 2 mm}", 'did you mean "clearance"'),
+    (ARM + "description: Has a $gap\ninputs: {‸gap: 2 mm}", "use it as $gap"),
     ("extends: ‸gone.yaml", "check the path"),
     ("extends: ‸cell.yaml", "circle"),
     ("devices: {arm: {type: ‸pamda}, hand: {type: franka_hand}}", 'did you mean "panda"'),
@@ -178,3 +180,8 @@ def test_a_shipped_hole_is_not_left_behind_by_its_peg(load):
     assert problem.startswith("cell.yaml:2:23: socket does not take its size from peg")
     assert load("extends: peg_in_hole\nobjects: {peg: {size: 2 cm}}")
     assert load("extends: peg_in_hole\nobjects: {peg: {size: 1 cm}, socket: {size: 2 cm}}")
+
+
+def test_an_inherited_input_may_lose_its_reader(load):
+    cell = load("extends: peg_in_hole\ninputs: {size: 1 cm}\nobjects: null\ngoal: null")
+    assert cell.inputs["size"] == 0.01

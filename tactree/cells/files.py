@@ -61,7 +61,7 @@ def read_layers(path: Path, problems: Problems, content: bytes | None = None) ->
         layers.append(as_table(read_yaml(path, problems), "a cell"))
     cell = layers[-1]
     for layer in reversed(layers[:-1]):
-        cell = _merged(_as_declarations(cell), _as_declarations(layer))
+        cell = _merged(_as_declarations(cell), _as_declarations(layer), problems)
     _check_inputs_are_read(cell, layers, problems)
     return cell.without("extends", *(key for key, node in cell.entries.items() if is_null(node)))
 
@@ -87,18 +87,30 @@ def _names_in(node: Node) -> Iterator[str]:
             yield from _names_in(child)
 
 
-def _merged(base: Table, top: Table) -> Table:
+def _merged(base: Table, top: Table, problems: Problems) -> Table:
     """Mappings merge key by key, `null` removes a key, and anything else replaces the old."""
+    _check_parent_is_restated(base, top, problems)
     entries = base.without(*(_RIVALS[key] for key in top.entries if key in _RIVALS)).entries
     for key, node in top.entries.items():
         below = entries.get(key)
         if isinstance(below, Table) and isinstance(node, Table):
-            entries[key] = _merged(below, node)
+            entries[key] = _merged(below, node, problems)
         elif below and isinstance(node, Scalar) and node.is_null and node.text:
             del entries[key]
         elif not (isinstance(below, Table) and is_null(node)):  # An empty section changes nothing.
             entries[key] = node
     return Table(top.place, entries, base.key_places | top.key_places)
+
+
+def _check_parent_is_restated(base: Table, top: Table, problems: Problems) -> None:
+    """Whoever writes a position must see what it is measured from."""
+    parent, position = base.entries.get("parent"), top.entries.get("position")
+    is_given = isinstance(position, Items | Scalar) and not is_null(position)
+    if parent and is_given and "parent" not in top.entries:
+        kept = f'"parent: {parent.text}"' if isinstance(parent, Scalar) else 'that "parent"'
+        cause = f"this position would be relative to the parent given at {parent.place}"
+        cure = f'add {kept} to keep that, or "parent: null" to measure it from the origin'
+        problems.add(top.key_places["position"], f"{cause}; {cure}")
 
 
 def _as_declarations(cell: Table) -> Table:

@@ -13,7 +13,7 @@ import numpy as np
 from tactree.cells.cell import Cell, Frame
 from tactree.cells.files import is_shipped, read_layers
 from tactree.cells.loading import load_cell
-from tactree.core.document import Items, Node, Table
+from tactree.core.document import Items, Node, Scalar, Table, as_text
 from tactree.core.editing import Entangled, Value, with_value
 from tactree.core.errors import InputError, Place
 from tactree.core.files import replace_content, try_folder
@@ -71,9 +71,12 @@ class CellFile:
         return self.pose_changes(keys, cast(CameraSpec, unmoved).mount.inverse() @ mount)
 
     def pose_changes(self, keys: Sequence[str], pose: Pose) -> Changes:
-        """For a pose under these keys, spelled as the one that is there."""
+        """For a pose under these keys, spelled as the one that is there, `parent` included."""
         position: dict[tuple[str, ...], Value]
         position = {(*keys, "position"): _in_units(pose.position * 1e3, "mm")}
+        parent = self._node((*keys, "parent"), self._edited(position))
+        if parent and parent.place.file != str(self.path):
+            position |= _restated((*keys, "parent"), parent)
         if self._node((*keys, "quaternion")):
             parts = zip("wxyz", pose.quaternion, strict=True)
             return position | {(*keys, "quaternion", key): f"{part:.6f}" for key, part in parts}
@@ -102,8 +105,8 @@ class CellFile:
             shutil.copymode(self.path, backup)
         return backup
 
-    def _node(self, keys: Sequence[str]) -> Node | None:
-        node: Node | None = read_layers(self.path, Problems())
+    def _node(self, keys: Sequence[str], content: bytes | None = None) -> Node | None:
+        node: Node | None = read_layers(self.path, Problems(), content)
         for key in keys:
             node = node.entries.get(key) if isinstance(node, Table) else None
         return node
@@ -133,6 +136,16 @@ class CellFile:
 def origin_of(frame: Frame) -> Pose:
     """A frame's pose, or the first of its grid."""
     return frame if isinstance(frame, Pose) else frame[0]
+
+
+def _restated(keys: tuple[str, ...], node: Node) -> Changes:
+    """What writes an inherited pose, or a part of one, into the cell's own file."""
+    if isinstance(node, Scalar):
+        return {keys: node.text}
+    if isinstance(node, Items):
+        return {keys: [as_text(item, keys[-1]) for item in node.items]}
+    parts = (_restated((*keys, key), part) for key, part in node.entries.items())
+    return {path: value for part in parts for path, value in part.items()}
 
 
 def _in_units(values: Array, unit: str) -> list[str]:

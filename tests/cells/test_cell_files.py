@@ -185,3 +185,14 @@ def test_a_shipped_hole_is_not_left_behind_by_its_peg(load):
 def test_an_inherited_input_may_lose_its_reader(load):
     cell = load("extends: peg_in_hole\ninputs: {size: 1 cm}\nobjects: null\ngoal: null")
     assert cell.inputs["size"] == 0.01
+
+
+def test_a_new_position_must_say_whether_the_inherited_parent_stays(load):
+    frames = "tray: {position: [1 m, 0 m, 0 m]}, slot: {parent: $frames.tray}"
+    Path("base.yaml").write_text(f"{ARM}frames: {{{frames}}}")
+    text = "extends: base.yaml\nframes:\n  slot:\n    position: [2 m, 0 m, 0 m]\n    "
+    (problem,) = problems(load, text)
+    assert problem.startswith("cell.yaml:4:5: ")
+    assert '"parent: $frames.tray" to keep that, or "parent: null"' in problem
+    assert load(text + "parent: $frames.tray").frames["slot"].position[0] == 3
+    assert load(text + "parent: null").frames["slot"].position[0] == 2

@@ -38,6 +38,7 @@ def assert_taught(frame):
         "a: $frames.tray",
         "a: {position: [1 m, 0 m, 0 m], quaternion: {w: 0, x: 1, y: 0, z: 0}}",
         "a: {parent: $frames.tray, position: [1 mm, 2 mm, 3 mm]}",
+        "a: {parent: {parent: $frames.tray, position: [1 cm, 0 m, 0 m]}}",
         "a: {parent: $frames.tray, grid: {count: [3], pitch: [30 mm]}}",
     ],
 )
@@ -49,6 +50,29 @@ def test_a_frame_reads_back_as_it_was_taught_however_it_was_written(frame, inher
     assert isinstance(after.frames["a"], tuple) == ("grid" in frame)
     assert all(after.frames[name] == before.frames[name] for name in before.frames.keys() - {"a"})
     assert Path("base.yaml").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("own", "follows"),
+    [("{}", True), ("null", True), ("$frames.peg", True), ("{parent: null, rpy: $r}", False)],
+)
+def test_a_taught_frame_follows_the_parent_that_it_inherits(own, follows):
+    base = "extends: fake\nframes:\n  a: {parent: $frames.tray}\n  "
+    Path("base.yaml").write_text(base + TRAY)
+    own = own.replace("$r", "[0 deg, 0 deg, 0 deg]")
+    assert_taught(teach(f"extends: base.yaml\nframes: {{a: {own}}}").frames["a"])
+    Path("base.yaml").write_text(base + TRAY.replace("0.3 m", "0.4 m"))
+    moved = load_cell("lab.yaml").frames["a"].distance_to(POSE)
+    assert moved == pytest.approx(0.1 * follows, abs=1e-5)
+
+
+def test_a_calibrated_mount_keeps_the_parent_that_it_inherits():
+    camera = "{type: camera, mount: {parent: {position: [1 cm, 0 m, 0 m]}}}"
+    Path("base.yaml").write_text(f"extends: fake\ndevices: {{eye: {camera}}}")
+    Path("lab.yaml").write_text("extends: base.yaml")
+    file = CellFile(load_cell("lab.yaml"))
+    file.save(file.mount_changes("eye", POSE))
+    assert_taught(load_cell("lab.yaml").rig.devices["eye"].mount)
 
 
 def test_comments_layout_and_line_ends_stay():

@@ -55,7 +55,7 @@ def test_the_judge_passes_the_coupled_primitive_and_not_the_plain_one(plain, see
 
 
 def test_the_judge_measures_all_of_the_force_that_a_missing_plate_does_not_bear(blind, tmp_path):
-    low = "objects: {plate: {at: {position: [500 mm, 0 mm, 100 mm]}}}"
+    low = "objects: {plate: {at: {parent: null, position: [500 mm, 0 mm, 100 mm]}}}"
     (cell := tmp_path / "cell.yaml").write_text(f"extends: scrape\n{low}\n")
     result = tactree.load("scrape", cell, settings={"model": blind}).run(0)
     assert result.metrics["plate.force_error"] == pytest.approx(np.sqrt(81 + 16 / 12), rel=0.03)

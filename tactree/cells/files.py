@@ -24,6 +24,8 @@ LIBRARY = Path(__file__).parent / "library"
 MAX_LAYERS = 20
 _RIVALS = {"rpy": "quaternion", "quaternion": "rpy"}
 """Two ways to say one thing, so that either replaces the other."""
+_LIMITS = {"damage", "gentle"}
+"""The goals that only bound the force, which a tree meets by doing nothing."""
 
 
 def shipped_cells() -> dict[str, Path]:
@@ -90,6 +92,7 @@ def _names_in(node: Node) -> Iterator[str]:
 def _merged(base: Table, top: Table, problems: Problems) -> Table:
     """Mappings merge key by key, `null` removes a key, and anything else replaces the old."""
     _check_parent_is_restated(base, top, problems)
+    _check_goals_remain(base, top, problems)
     entries = base.without(*(_RIVALS[key] for key in top.entries if key in _RIVALS)).entries
     for key, node in top.entries.items():
         below = entries.get(key)
@@ -111,6 +114,19 @@ def _check_parent_is_restated(base: Table, top: Table, problems: Problems) -> No
         cause = f"this position would be relative to the parent given at {parent.place}"
         cure = f'add {kept} to keep that, or "parent: null" to measure it from the origin'
         problems.add(top.key_places["position"], f"{cause}; {cure}")
+
+
+def _check_goals_remain(base: Table, top: Table, problems: Problems) -> None:
+    for key in top.entries.keys() & base.entries.keys() & {"all", "any"}:
+        if _only_limits(top.entries[key]) and not _only_limits(base.entries[key]):
+            cause = "this list replaces the inherited goals by limits, which doing nothing meets"
+            cure = f'write "goal: {{damage: 25 N}}", with "{key}: null" only to drop the others'
+            problems.add(top.key_places[key], f"{cause}; {cure}")
+
+
+def _only_limits(node: Node) -> bool:
+    goals = node.items if isinstance(node, Items) else []
+    return bool(goals) and all(isinstance(it, Table) and {*it.entries} <= _LIMITS for it in goals)
 
 
 def _as_declarations(cell: Table) -> Table:

@@ -104,6 +104,7 @@ MISTAKES = [  # The mark ‸ stands where the message must point.
     ("extends: ‸peg_in_hol", 'did you mean "peg_in_hole"'),
     ("extends: peg_held\ninputs: {‸clearence: 2 mm}", 'did you mean "clearance"'),
     (ARM + "description: Has a $gap\ninputs: {‸gap: 2 mm}", "use it as $gap"),
+    ("extends: peg_in_hole\ngoal: {‸all: [damage: 25 N]}", "replaces the inherited goals"),
     ("extends: ‸gone.yaml", "check the path"),
     ("extends: ‸cell.yaml", "circle"),
     ("devices: {arm: {type: ‸pamda}, hand: {type: franka_hand}}", 'did you mean "panda"'),
@@ -196,3 +197,10 @@ def test_a_new_position_must_say_whether_the_inherited_parent_stays(load):
     assert '"parent: $frames.tray" to keep that, or "parent: null"' in problem
     assert load(text + "parent: $frames.tray").frames["slot"].position[0] == 3
     assert load(text + "parent: null").frames["slot"].position[0] == 2
+
+
+def test_inherited_goals_may_be_dropped_on_purpose(load):
+    assert load("extends: peg_in_hole\ngoal: {all: null, damage: 25 N}").goal.all == ()
+    assert (
+        len(load("extends: peg_in_hole\ngoal: {all: [gentle: 9 N, released: peg]}").goal.all) == 2
+    )

@@ -19,6 +19,7 @@ from tactree.core.document import (
 from tactree.core.errors import Place, suggest
 from tactree.core.inputs import DECLARATION_KEYS
 from tactree.core.problems import Problems, mistake, quoted
+from tactree.core.shipped import unrivalled
 
 LIBRARY = Path(__file__).parent / "library"
 MAX_LAYERS = 20
@@ -38,10 +39,10 @@ def is_shipped(file: str | Path) -> bool:
 
 def find_cell(name: str | Path, named_at: Place | None = None) -> Path:
     """A shipped cell by its name, or else a file, relative to the one that names it."""
-    shipped = shipped_cells()
+    shipped, folder = shipped_cells(), Path(named_at.file).parent if named_at else Path()
     if isinstance(name, str) and name in shipped:
-        return shipped[name]
-    path = Path(named_at.file).parent / name if named_at else Path(name)
+        return unrivalled(shipped[name], folder, named_at, foreign=("do", "subtrees"))
+    path = folder / name
     if not os.path.isfile(path):
         cure = "check the path" if path.suffix else suggest(str(name), shipped)
         raise mistake(named_at or Place(str(name)), f"there is no cell {quoted(str(name))}; {cure}")

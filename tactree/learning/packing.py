@@ -14,6 +14,7 @@ import numpy as np
 import typer
 
 from tactree.cells.cell import Cell
+from tactree.cells.files import shipped_cells
 from tactree.cells.loading import load_cell
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Array
@@ -87,7 +88,7 @@ def _holding(mouth: Pose, box_T_tool: Pose, offset: Array, depth: float, tilt: f
 
 def takes(repeats: int = REPEATS) -> Iterator[Take]:
     """Each in a simulation of its own, with its own frictions, stiffnesses and sensor errors."""
-    cell = load_cell("box_in_box_pair")
+    cell = load_cell(shipped_cells()["box_in_box_pair"])
     poses = product((-SPREAD, SPREAD), (-SPREAD, SPREAD), (-TURN, TURN), range(repeats))
     for seed, (x, y, yaw, _) in enumerate(poses, start=FIRST_SEED):
         laid = _laid_out(cell, Pose((x, y, 0), rpy=(0, 0, yaw)))

@@ -16,6 +16,7 @@ from tactree.core.document import (
 )
 from tactree.core.errors import InputError, Place, suggest
 from tactree.core.problems import Problems, mistake, quoted
+from tactree.core.shipped import unrivalled
 from tactree.trees.grammar import FILE_KEYS
 
 LIBRARY = Path(__file__).parent / "library"
@@ -38,7 +39,7 @@ def find_tree(name: str | Path, folder: Path = Path(), place: Place | None = Non
     """A shipped tree by its name, or else a file in `folder`."""
     path, shipped = folder / name, shipped_trees()
     if isinstance(name, str) and name in shipped:
-        return shipped[name]
+        return unrivalled(shipped[name], folder, place, foreign=("devices", "extends"))
     if isfile(path):
         return path
     nearby = [str(Path(name).parent / other.name) for other in _yaml_files(path.parent)]

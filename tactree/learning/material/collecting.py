@@ -12,6 +12,7 @@ from tactree.hal.sim.objects import Sample
 from tactree.runs.run import Run
 from tactree.runs.workers.pool import Pool
 from tactree.trees.loading import load_tree
+from tactree.trees.sources import shipped_trees
 
 FIRST_SEED = 10**7
 """Far from those on which trees are tried."""
@@ -47,7 +48,7 @@ def collect(
 def _record(cell: Cell, material: str, seeds: list[int]) -> dict[str, bytes]:
     """The recordings' files by name, since this may run on another machine."""
     with TemporaryDirectory() as folder:
-        tree = load_tree("record_material", cell=cell, settings={"into": folder})
+        tree = load_tree(shipped_trees()["record_material"], cell=cell, settings={"into": folder})
         for seed in seeds:
             if (result := Run(tree, seed).finish()).status != "success":
                 cause = f"the touch of {material} on seed {seed} failed: {result.message}"

@@ -4,6 +4,7 @@ import math
 
 from tactree.hal.sim.simulated import SimulatedRobot
 from tactree.learning.environment import TreeEnv
+from tactree.trees.sources import shipped_trees
 
 DECLARATION = """\
 period: 120 ms
@@ -19,7 +20,7 @@ class LevelPlatform(TreeEnv):
     """The shipped tree `level_platform`. Only the reward knows the tilt."""
 
     def __init__(self) -> None:
-        super().__init__("level_platform", DECLARATION, _levelness)
+        super().__init__(shipped_trees()["level_platform"], DECLARATION, _levelness)
 
 
 def _levelness(robot: SimulatedRobot) -> float:

@@ -2,9 +2,11 @@
 
 import math
 
+from tactree.cells.files import shipped_cells
 from tactree.cells.loading import load_cell
 from tactree.hal.sim.simulated import SimulatedRobot
 from tactree.learning.environment import TreeEnv
+from tactree.trees.sources import shipped_trees
 
 DECLARATION = """\
 period: 100 ms
@@ -34,11 +36,11 @@ class RollObject(TreeEnv):
     """
 
     def __init__(self) -> None:
-        cell = load_cell("roll_object")
+        cell = load_cell(shipped_cells()["roll_object"])
         assert cell.goal
         assert cell.goal.rolled
         self._goal, self._cost = cell.goal.rolled, 0.0
-        super().__init__("roll_object", DECLARATION, self._progress, cell=cell)
+        super().__init__(shipped_trees()["roll_object"], DECLARATION, self._progress, cell=cell)
 
     def _progress(self, robot: SimulatedRobot) -> float:
         """This is also asked as an episode begins, which sets the first cost."""

@@ -10,6 +10,7 @@ import numpy as np
 import typer
 
 from tactree.cells.cell import Cell
+from tactree.cells.files import shipped_cells
 from tactree.cells.loading import load_cell
 from tactree.controllers.trajectories import Stretch, s_curve
 from tactree.core.geometry import Pose
@@ -72,7 +73,7 @@ async def scrape(arm: Arm, cell: Cell) -> list[Phase]:
 
 def record(folder: Path) -> None:
     """Write one synthetic demonstration of scraping into a folder."""
-    cell = load_cell("scrape", settings={"height": "0 mm", "tilt": "0 deg"})
+    cell = load_cell(shipped_cells()["scrape"], settings={"height": "0 mm", "tilt": "0 deg"})
     phases = perform(cell, choose_limb(cell, None), lambda arm: scrape(arm, cell), seed=SEED)
     print(*Take(phases, None).save(folder))
 

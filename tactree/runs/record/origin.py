@@ -46,9 +46,9 @@ def _linked(first: Path, key: str) -> list[Path]:
         if found.setdefault(path.resolve(), path) is path:
             links = as_table(read_yaml(path), "this file").entries.get(key)
             for link in as_list(links) if links else ():
-                name = as_text(link, key)
+                name, place = as_text(link, key), link.place
                 is_tree = key == "include"
-                visit(find_tree(name, path.parent) if is_tree else find_cell(name, link.place))
+                visit(find_tree(name, path.parent, place) if is_tree else find_cell(name, place))
 
     if os.path.isfile(first):
         visit(first)

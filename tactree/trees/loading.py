@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tactree.cells.cell import Cell
-from tactree.cells.files import find_cell
+from tactree.cells.files import find_cell, shipped_cells
 from tactree.cells.loading import load_cell
 from tactree.core.collector import collector_paused
 from tactree.core.document import Scalar, as_text
@@ -124,4 +124,4 @@ def _cell(cell: Cell | str | Path | None, sources: Sources, settings: Mapping[st
         return cell
     if cell is None and (named := sources.main.entries.get("cell")):
         cell = find_cell(as_text(named, "cell"), named.place)
-    return load_cell(cell or DEFAULT_CELL, settings)
+    return load_cell(cell or shipped_cells()[DEFAULT_CELL], settings)

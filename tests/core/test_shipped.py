@@ -70,3 +70,8 @@ def test_a_tree_and_a_cell_may_share_a_name():
 def test_a_shipped_file_is_not_its_own_rival(monkeypatch):
     monkeypatch.chdir(shipped_cells()["peg_held"].parent)
     assert tactree.load_cell("peg_held").goal
+
+
+def test_the_default_cell_has_no_rival():
+    write("fake.yaml", CELL)
+    assert is_shipped(tactree.load(write("tree.yaml", TREE)).cell.path)

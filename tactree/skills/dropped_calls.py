@@ -11,13 +11,15 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+from tactree.skills.signature import is_shipped
+
 
 @lru_cache(maxsize=1024)
 def dropped_call(function: Callable[..., Any]) -> str | None:
     """The name of one such call in `function`, or in the helpers and skills that it calls."""
     queue = [function]
     for caller in queue:
-        if (caller.__module__ or "").startswith("tactree."):  # mypy has seen to these.
+        if is_shipped(caller):
             continue
         for call, callee, dropped in _calls(inspect.unwrap(caller)):
             if dropped and inspect.iscoroutinefunction(callee):

@@ -3,8 +3,7 @@
 import inspect
 import reprlib
 import traceback
-from collections.abc import Awaitable, Coroutine, Mapping, Sequence
-from operator import is_not
+from collections.abc import Awaitable, Container, Coroutine, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,7 @@ class Execution:
 
     __slots__ = (
         "_arms",
+        "_borrowed",
         "_carriers",
         "_coroutine",
         "_devices",
@@ -61,6 +61,7 @@ class Execution:
             if need.claims and isinstance(device, Actuator)
         }.keys()
         self._devices = [device for device in devices if device is not None]
+        self._borrowed = _borrowed(devices, self.claims) if skill.borrows else None
         self._arms = [device for device in self.claims if isinstance(device, Arm)]
         self._carriers = [
             arm
@@ -83,6 +84,7 @@ class Execution:
         if coroutine is None:
             return False
         self._then = now
+        targets = self._borrowed and _targets(self._borrowed)
         outer, stepping.ledger = stepping.ledger, ledger
         try:
             for device in self._devices:
@@ -114,6 +116,9 @@ class Execution:
             raise _crash(self.skill, error) from error
         finally:
             stepping.ledger = outer
+            if targets and (commanded := _commanded(targets)):
+                self.stop()
+                raise _trespass(self.skill, commanded)
         ledger.settle()
         _check_result(self.skill, self.result)
         return False
@@ -123,6 +128,7 @@ class Execution:
         coroutine, self._coroutine = self._coroutine, None
         if coroutine is None:
             return
+        targets = self._borrowed and _targets(self._borrowed)
         outer, stepping.ledger = stepping.ledger, Ledger(self._robot)
         try:
             coroutine.close()
@@ -134,6 +140,8 @@ class Execution:
             stepping.ledger = outer
             for actuator in self.claims:
                 actuator.hold()
+            if targets and (commanded := _commanded(targets)):
+                raise _trespass(self.skill, commanded)
 
 
 def holds(
@@ -143,16 +151,16 @@ def holds(
     for device in devices:
         if device is not None and not device.available:
             devices = _present(condition, devices)
-    targets = condition.borrowed and _targets(condition, devices)
+    targets = condition.borrows and _targets(_borrowed(devices))
     try:
         answer = condition.function(*devices, **ports)
     except (Setback, KeyboardInterrupt):
         raise
     except BaseException as error:
         raise _crash(condition, error) from error
-    if targets and any(map(is_not, targets, _targets(condition, devices))):
-        message = f'{condition.name} is a condition, and may only read; make it an "async def"'
-        raise Abort("conflict", message)
+    finally:
+        if targets and (commanded := _commanded(targets)):
+            raise _trespass(condition, commanded)
     if answer is True or answer is False:
         return answer
     _check_result(condition, answer)
@@ -200,8 +208,31 @@ def perform(robot: Robot, skill: Skill[..., Any], /, **ports: Any) -> Any:
     return execution.result
 
 
-def _targets(condition: Skill[..., Any], devices: Sequence[Device | None]) -> list[object]:
-    return [getattr(devices[index], "target", None) for index in condition.borrowed]
+def _borrowed(devices: Sequence[Device | None], claims: Container[Actuator] = ()) -> list[Actuator]:
+    """A view is the actuator itself, so nothing but its type keeps a skill from commanding it."""
+    return [device for device in devices if isinstance(device, Actuator) and device not in claims]
+
+
+def _targets(actuators: list[Actuator]) -> list[tuple[Actuator, object]]:
+    return [(actuator, getattr(actuator, "target", None)) for actuator in actuators]
+
+
+def _commanded(targets: list[tuple[Actuator, object]]) -> list[Actuator]:
+    """Those that have another target by now. Each is told to hold."""
+    commanded = []
+    for actuator, target in targets:
+        if getattr(actuator, "target", None) is not target:
+            actuator.hold()
+            commanded.append(actuator)
+    return commanded
+
+
+def _trespass(skill: Skill[..., Any], commanded: list[Actuator]) -> Abort:
+    if skill.is_condition:
+        cure = 'a condition may only read; make it an "async def"'
+    else:
+        cure = 'it has only a view of that; to command it, write "Arm" for "ArmView", and so on'
+    return Abort("conflict", f'{skill.name} commanded "{commanded[0].name}", but {cure}')
 
 
 def _present(skill: Skill[..., Any], devices: Sequence[Device | None]) -> list[Device | None]:

@@ -9,8 +9,8 @@ from functools import partial, update_wrapper
 from typing import Any, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
 from tactree.core.errors import suggest
-from tactree.hal.device import Actuator, Device
-from tactree.skills.signature import Need, Port, place_of, read_signature, refusal
+from tactree.hal.device import Device
+from tactree.skills.signature import Need, Port, is_shipped, place_of, read_signature, refusal
 from tactree.skills.waiting import background, expect_await, tick
 
 __all__ = ["UNAVAILABLE", "Need", "Port", "Skill", "background", "skill", "tick"]
@@ -62,12 +62,8 @@ class Skill(Generic[_P, _R]):
         self.prepares = {work: tuple(inspect.signature(work).parameters) for work in prepares}
         """Slow work to do before a run, with the ports that each takes."""
 
-        self.borrowed = tuple(
-            index
-            for index, need in enumerate(self.devices)
-            if issubclass(need.kind, Actuator) and not need.claims
-        )
-        """Which of a condition's devices could be commanded, though it may only read them."""
+        self.borrows = not (is_shipped(function) or all(need.claims for need in self.devices))
+        """Whether each step must be checked for a command to a device that it may only read."""
 
         if self.is_condition:
             self.fails = (self.reason, *self.fails)

@@ -50,6 +50,11 @@ def place_of(function: Callable[..., Any]) -> Place:
     return Place(code.co_filename, code.co_firstlineno)
 
 
+def is_shipped(function: Callable[..., Any]) -> bool:
+    """Whether it is tactree's own, where mypy has found the slips that others are checked for."""
+    return (function.__module__ or "").startswith("tactree.")
+
+
 def refusal(function: Callable[..., Any], *messages: str) -> InputError:
     """The error for a function that cannot be a skill."""
     place = place_of(function)

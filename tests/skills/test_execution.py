@@ -92,9 +92,42 @@ def test_a_view_claims_nothing(robot):
     assert robot.arm.holds == 0
 
 
-def test_a_condition_may_read_an_arm_but_not_command_it(robot):
+@pytest.mark.parametrize("then", ["waits", "returns", "fails"])
+def test_a_command_through_a_view_aborts_and_the_arm_holds(robot, then):
     @skill
-    def high(arm: Arm, *, meddle: bool) -> bool:
+    async def push(arm: ArmView) -> None:
+        await tick()
+        arm.track(arm.state.pose, force_axes="z", wrench=(0, 0, 10))
+        if then == "fails":
+            raise Failure("jammed")
+        while then == "waits":
+            await tick()
+
+    with pytest.raises(Abort, match=r'conflict: push commanded "arm".*"Arm" for "ArmView"'):
+        perform(robot, push)
+    assert (robot.arm.target, robot.time) == (Hold(), pytest.approx(0.01))
+
+
+def test_a_view_may_see_the_owner_command_but_not_command_as_it_is_halted(robot):
+    @skill
+    async def look(arm: ArmView) -> None:
+        try:
+            while True:
+                await tick()
+        finally:
+            arm.track(arm.state.pose)
+
+    looking = Execution(look, [robot.arm], {}, robot)
+    assert looking.step() and Execution(lift, [robot.arm], {}, robot).step() and looking.step()
+    with pytest.raises(Abort, match="conflict"):
+        looking.stop()
+    assert robot.arm.target == Hold()
+
+
+@pytest.mark.parametrize("kind", [Arm, ArmView])
+def test_a_condition_may_read_an_arm_but_not_command_it(robot, kind):
+    @skill
+    def high(arm: kind, *, meddle: bool) -> bool:
         if meddle:
             arm.track(arm.state.pose)
         return arm.state.position[2] > 0
@@ -102,6 +135,7 @@ def test_a_condition_may_read_an_arm_but_not_command_it(robot):
     assert perform(robot, high, meddle=False) is True
     with pytest.raises(Abort, match="may only read"):
         perform(robot, high, meddle=True)
+    assert robot.arm.target == Hold()
 
 
 def test_a_lost_device_fails_the_skill_before_it_starts_or_takes_another_step(robot):

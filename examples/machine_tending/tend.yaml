@@ -8,7 +8,7 @@ do:
   - if: {test: holding, then: [close_gripper: {reach: 35 mm}, retract: {by: 20 mm, speed: 20 mm/s}]}
   - leave
   - monitor:
-      watch: [detect_overload, forbid_signals: {name: running empty, high: running, low: loaded}]
+      watch: [detect_overload, forbid_signals: {name: running empty, low: loaded, during: running}]
       do:
         - repeat:
             while: not $stop_requested

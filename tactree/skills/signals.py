@@ -30,6 +30,11 @@ def _check_signals(signals: Signals, high: Names, low: Names) -> None:
     _levels(signals, high, low)
 
 
+def _check_during(signals: Signals, during: Names) -> None:
+    if during:
+        _levels(signals, during, ())
+
+
 def _check_outputs(signals: Signals, high: Names, low: Names) -> None:
     _levels(signals, high, low, output=True)
 
@@ -45,15 +50,21 @@ def signal(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
     return all(signals.read(name) == level for name, level in _levels(signals, high, low).items())
 
 
-@skill(reason="forbidden", fails=["unknown_signal"], checks=[_check_signals])
-def forbid_signals(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
-    """Whether these signals are not all at these levels. In a `watch`, it is an interlock.
+@skill(reason="forbidden", fails=["unknown_signal"], checks=[_check_signals, _check_during])
+def forbid_signals(
+    signals: Signals, *, high: Names = (), low: Names = (), during: Names = ()
+) -> bool:
+    """Whether none of these signals is at its forbidden level. In a `watch`, it is an interlock.
 
     Args:
-        high: A signal, or a list of them, that is on in the forbidden state.
-        low: Those that are off in it.
+        high: A signal, or a list of them, that must not be on. Any one of them fails it.
+        low: Those that must not be off.
+        during: Forbid them only while this signal, or all of this list, is on.
     """
-    return not signal(signals, high=high, low=low)
+    levels = _levels(signals, high, low)
+    if during and not signal(signals, high=during):
+        return True
+    return all(signals.read(name) != level for name, level in levels.items())
 
 
 @skill(fails=["overridden", "unknown_signal"], checks=[_check_outputs])

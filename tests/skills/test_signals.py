@@ -83,9 +83,17 @@ def test_a_test_sets_inputs_and_a_monitor_sees_them(shop):
         shop.set_inputs({"doors": True})
 
 
-def test_only_the_whole_of_a_state_is_forbidden(shop):
-    assert shop.run(forbid_signals, high=["door", "busy"])
-    assert not shop.run(forbid_signals, high="door", low="busy")
+def test_any_one_signal_at_its_forbidden_level_trips_the_interlock(shop):
+    assert not shop.run(forbid_signals, high=["door", "busy"])
+    assert not shop.run(forbid_signals, high="busy", low="ready")
+    assert shop.run(forbid_signals, high=["ready", "busy"], low="door")
+
+
+@pytest.mark.parametrize("busy", [False, True])
+@pytest.mark.parametrize("door", [False, True])
+def test_a_level_can_be_forbidden_only_during_another_signal(shop, busy, door):
+    shop.set_inputs({"busy": busy, "door": door})
+    assert shop.run(forbid_signals, low="door", during="busy") == (door or not busy)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +148,7 @@ def test_the_last_levels_of_a_lost_optional_device_are_not_used(write):
         ("set_signal: {high: strat}", 'did you mean "start"'),
         ("set_signal: {high: ready}", "that is an input"),
         ("set_signal: {high: start, low: start}", "both high and low"),
+        ("forbid_signals: {low: door, during: bussy}", 'did you mean "busy"'),
         ("signal", "no signal is named"),
     ],
 )

@@ -39,6 +39,12 @@ def _check_outputs(signals: Signals, high: Names, low: Names) -> None:
     _levels(signals, high, low, output=True)
 
 
+def _check_pulse(high: Names, low: Names, pulse: float | None) -> None:
+    if high and low and pulse is not None:
+        cause = 'a pulse would end by switching on what is under "low", and leave it on'
+        raise Failure("bad_pulse", f"{cause}; switch that off in a set_signal of its own first")
+
+
 @skill(reason="no_signal", fails=["unknown_signal"], checks=[_check_signals])
 def signal(signals: Signals, *, high: Names = (), low: Names = ()) -> bool:
     """Whether these inputs or outputs are all at these levels.
@@ -67,7 +73,7 @@ def forbid_signals(
     return all(signals.read(name) != level for name, level in levels.items())
 
 
-@skill(fails=["overridden", "unknown_signal"], checks=[_check_outputs])
+@skill(fails=["overridden", "unknown_signal", "bad_pulse"], checks=[_check_outputs, _check_pulse])
 async def set_signal(
     signals: Signals, *, high: Names = (), low: Names = (), pulse: Positive[Duration] | None = None
 ) -> None:
@@ -77,7 +83,9 @@ async def set_signal(
         high: An output, or a list of them, to switch on.
         low: Those to switch off.
         pulse: Switch them the other way after this long, or as soon as the skill is halted.
+            It takes `high` or `low`, not both.
     """
+    _check_pulse(high, low, pulse)
     levels = _levels(signals, high, low, output=True)
     if pulse is None:
         await _write(signals, levels)

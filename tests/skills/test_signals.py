@@ -119,6 +119,14 @@ def test_a_pulse_that_is_halted_ends_at_once(shop):
     assert shop.run(signal, low="start")
 
 
+def test_a_pulse_of_both_levels_is_refused_before_anything_is_written(shop):
+    with pytest.raises(InputError, match="a set_signal of its own"):
+        shop.run_tree("do: [set_signal: {high: lamp, low: start, pulse: 50 ms}]")
+    with pytest.raises(Failure, match="bad_pulse"):
+        shop.run(set_signal, high="lamp", low="start", pulse="50 ms")
+    assert not shop.devices["plc"].writes
+
+
 def test_a_write_that_another_branch_overrides_is_no_success(shop):
     tree = "do: [parallel: [set_signal: {high: start}, set_signal: {low: start}]]"
     assert shop.run_tree(tree).reason == "overridden"

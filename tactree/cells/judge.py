@@ -48,6 +48,9 @@ class Verdict:
     def met(self) -> bool:
         return not self.unmet
 
+    def __bool__(self) -> bool:
+        return self.met
+
 
 def judge(
     goal: Goal,

@@ -142,7 +142,7 @@ def record_script(request: Request, path: Path, takes: int) -> None:
                 observers=pictures(cell, request.folder, view=request.view, video=None),
             )
             files += take.save(request.folder)
-            if take.verdict and not take.verdict.met:
+            if take.verdict is not None and not take.verdict.met:
                 say(f"Seed {seed} did not meet the cell's goal", colour="yellow", error=True)
     _report(request, "synthetic", files)
 

@@ -20,6 +20,7 @@ from tactree import (
     skill,
     tick,
 )
+from tactree.cells.judge import Verdict
 from tactree.skills.contact import force_below, guarded_move
 from tactree.skills.grasping import close_gripper, holding, pick
 from tactree.skills.motion import move_to
@@ -209,3 +210,10 @@ def test_clean_up_is_neither_skipped_nor_cut_short_on_a_halt(robot):
     top = robot.arm.state.pose.z
     assert robot.run_tree(tree, skills=touch).reason == "timeout"
     assert robot.arm.state.pose.z - top == pytest.approx(0.02 - 0.0008, abs=2e-4)
+
+
+def test_a_verdict_is_false_while_the_goal_is_unmet(sim_robot):
+    robot = sim_robot("peg_in_hole")
+    assert not robot.verdict() and Verdict((), {})
+    result = robot.run_tree("do: [succeed]")
+    assert result.goal_met is False and result.unmet and result.metrics

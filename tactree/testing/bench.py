@@ -87,10 +87,10 @@ class Bench(Generic[_Backend]):
         if _as_skill(skill).is_condition:
             raise TypeError(f"{skill.name} is a condition, and answers at once; use run()")
         devices, ports = read_call(skill, ports, self.backend, self.cell)
-        self._started = [other for other in self._started if other.running]
+        self._started = [other for other in self._started if other.running or other.overlooked]
         for need, device in zip(skill.devices, devices, strict=True):
             for other in self._started if need.claims else ():
-                if device in other.claims:
+                if other.running and device in other.claims:
                     cause = f"{skill.name} needs the {need.name} while {other.name} commands it"
                     raise Abort("conflict", f"{cause}; halt or finish that first")
         self._started.append(Started(Execution(skill, devices, ports, self.backend), self))
@@ -160,9 +160,15 @@ class Bench(Generic[_Backend]):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: type | None, *error: object) -> None:
+        """Raises a started skill's `Failure` that the test has not looked at."""
         with self.backend:
             self.halt()
+        for started in self._started if kind is None else ():
+            if failure := started.overlooked:
+                cure = "if it should fail, assert its .failure or .status"
+                failure.add_note(f"{started.name} failed, and the test never looked; {cure}")
+                raise failure
 
 
 def _as_skill(skill: Skill[..., Any]) -> Skill[..., Any]:

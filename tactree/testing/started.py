@@ -1,7 +1,7 @@
 """One start of a skill, which a test steps and halts."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from tactree.core.errors import Abort, Failure
 from tactree.skills.execution import Execution
@@ -9,20 +9,34 @@ from tactree.skills.execution import Execution
 if TYPE_CHECKING:
     from tactree.testing.bench import Bench
 
+_Status: TypeAlias = Literal["running", "success", "failure", "halted"]
+
 
 class Started:
     """An action that takes a step whenever its bench does. It has taken none yet."""
 
     def __init__(self, execution: Execution, bench: "Bench[Any]") -> None:
-        self.status: Literal["running", "success", "failure", "halted"] = "running"
-        self.failure: Failure | None = None
+        self._status: _Status = "running"
+        self._failure: Failure | None = None
+        self.overlooked: Failure | None = None
+        """For the bench: its failure, until the test has read how it ended."""
         self.claims = execution.claims
         self.name = execution.skill.name
         self._execution, self._bench = execution, bench
 
     @property
     def running(self) -> bool:
-        return self.status == "running"
+        return self._status == "running"
+
+    @property
+    def status(self) -> _Status:
+        self.overlooked = None
+        return self._status
+
+    @property
+    def failure(self) -> Failure | None:
+        self.overlooked = None
+        return self._failure
 
     @property
     def result(self) -> Any:
@@ -59,7 +73,7 @@ class Started:
     def halt(self) -> None:
         """Stop the skill as a tree would: its `finally` clauses run, and its actuators hold."""
         if self.running:
-            self.status = "halted"
+            self._status = "halted"
             try:
                 self._execution.stop()
             finally:
@@ -69,6 +83,7 @@ class Started:
         """For the bench: the skill's share of a tick."""
         try:
             if not self._execution.step():
-                self.status = "success"
+                self._status = "success"
         except Failure as failure:
-            self.status, self.failure = "failure", failure
+            self._status = "failure"
+            self._failure = self.overlooked = failure

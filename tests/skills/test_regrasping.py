@@ -70,7 +70,7 @@ def test_a_blow_counts_if_friction_cannot_bear_it(robot, part, friction, slips):
     robot.step(5)
     robot.script_wrench(lambda time: [0, 0, -28])  # Two pads at 40 N bear 56 N, or 24 N.
     robot.step(2)
-    assert watcher.running != slips
+    assert watcher.status == ("failure" if slips else "running")
 
 
 def test_a_heavy_part_raises_no_alarm_on_a_quick_way(tmp_path):

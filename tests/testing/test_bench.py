@@ -217,3 +217,17 @@ def test_a_verdict_is_false_while_the_goal_is_unmet(sim_robot):
     assert not robot.verdict() and Verdict((), {})
     result = robot.run_tree("do: [succeed]")
     assert result.goal_met is False and result.unmet and result.metrics
+
+
+def test_a_failure_that_the_test_never_looked_at_is_raised_as_the_bench_closes():
+    with pytest.raises(Failure, match=r"(?s)no_contact.*never looked"), FakeBench() as robot:
+        touching = robot.start(touch, direction="-z", travel="1 mm")
+        assert touching.status == "running"
+        robot.step(20)
+        robot.run(move_to, pose=robot.arm.state.pose)
+
+
+def test_an_overlooked_failure_does_not_hide_the_tests_own_error():
+    with pytest.raises(KeyError), FakeBench() as robot:
+        robot.start(touch, direction="-z", travel="1 mm").step(20)
+        raise KeyError

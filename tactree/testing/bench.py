@@ -1,5 +1,6 @@
 """What a test does with a robot, on any back end."""
 
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -32,7 +33,7 @@ class Bench(Generic[_Backend]):
     """A robot that stays open from one skill or tree to the next, and notes what it is told."""
 
     time_limit = 60.0
-    """s on the robot's clock, after which a skill or a tree is aborted."""
+    """s on the robot's clock, after which a skill, or a tree with no limit, is aborted."""
 
     def __init__(self, cell: Cell, backend: _Backend, seed: int = 0) -> None:
         self.cell, self.backend, self.seed = cell, backend, seed
@@ -142,10 +143,11 @@ class Bench(Generic[_Backend]):
                 return self.start_tree(file, **options)
         task = load(tree, self.cell, **options)
         self.halt()
+        stated = task.tree.time_limit
         return Run(
             task.tree,
             self.seed,
-            time_limit=self.time_limit,
+            time_limit=stated if stated and stated < math.inf else self.time_limit,
             observers=[self.log],
             mocks=task.mocks,
             robot=self.backend,

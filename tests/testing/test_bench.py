@@ -231,3 +231,10 @@ def test_an_overlooked_failure_does_not_hide_the_tests_own_error():
     with pytest.raises(KeyError), FakeBench() as robot:
         robot.start(touch, direction="-z", travel="1 mm").step(20)
         raise KeyError
+
+
+@pytest.mark.parametrize(("stated", "seconds"), [("0.1 s", 0.1), ("0.5 s", 0.5), ("none", 0.3)])
+def test_a_tree_keeps_its_own_time_limit_unless_it_is_endless(robot, stated, seconds):
+    robot.time_limit = 0.3
+    result = robot.run_tree(f"time_limit: {stated}\ndo: [wait: 1 s]")
+    assert (result.reason, result.seconds) == ("time_limit", pytest.approx(seconds))

@@ -135,11 +135,10 @@ class TreeEnv(gymnasium.Env[Floats, Floats]):
             hand: Hand | None,
             gripper: Gripper | None,
             fingertips: Fingertips | None,
-        ) -> Pilot:
+        ) -> None:
             pilot = Pilot(self.declaration, Body(arm, hand, gripper, fingertips))
             self.observation_space = spaces.Box(-np.inf, np.inf, (pilot.observer.size,))
             self.action_space = spaces.Box(-1, 1, (pilot.actor.size,))
-            return pilot
 
         @skill(fails=policies.run_policy.fails, checks=[fitted])
         async def run_policy(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial, update_wrapper
 from typing import Any, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
-from tactree.core.errors import suggest
+from tactree.core.errors import InputError, Problem, suggest
 from tactree.hal.device import Device
 from tactree.skills.signature import Need, Port, is_shipped, place_of, read_signature, refusal
 from tactree.skills.waiting import background, expect_await, tick
@@ -116,8 +116,12 @@ class Skill(Generic[_P, _R]):
     def check(self, known: Mapping[str, Any]) -> None:
         """Run each of `checks` whose devices and ports are all known. They raise `Failure`."""
         for check, names in self.checks.items():
-            if all(name in known for name in names):
-                check(**{name: known[name] for name in names})
+            if not all(name in known for name in names):
+                continue
+            if (answer := check(**{name: known[name] for name in names})) is not None:
+                cause = f"its check {getattr(check, '__name__', check)} returned {answer!r:.40}"
+                cure = 'to refuse a value, raise Failure("reason"), and otherwise return nothing'
+                raise InputError(Problem(self.place, f"{self.name}: {cause}; {cure}"))
 
     def prepare(self, known: Mapping[str, Any]) -> None:
         """Run each of `prepares`. A port that is not known yet counts as its default."""
@@ -192,8 +196,9 @@ def skill(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         reading: Takes a condition's devices and ports, and words what it measured, for its failure.
         one_of: Groups of ports, of each of which a caller gives exactly one.
         checks: Functions that take some of its devices and ports, by name, and raise `Failure` if
-            a value is beyond a device's ratings. Loading a tree calls them where it knows the
-            values. No state can be read then, and the skill itself calls them during the run.
+            a value is beyond a device's ratings. They return nothing. Loading a tree calls them
+            where it knows the values. No state can be read then, and the skill itself calls them
+            during the run.
         prepares: Functions that take some of its ports, by name, and do what would stall a tick,
             such as loading a model into a cache. Each run calls them before it opens the robot,
             and an `InputError` calls it off.

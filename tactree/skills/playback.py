@@ -39,6 +39,10 @@ def _refuse_model(model: Path) -> None:
     _phases(model, None)
 
 
+def _refuse_phase(model: Path, phase: str | None) -> None:
+    _phases(model, phase)
+
+
 def _refuse_no_pose(model: Path, phase: str | None, at: Pose | None) -> None:
     for name, each in _phases(model, phase).items():
         if at is None and len(each.paths) > 1:
@@ -53,7 +57,7 @@ def _load_scipy() -> None:
 
 @skill(
     fails=[*_FAILS, "missed_grasp", "dropped", "not_holding", "already_holding"],
-    checks=[_refuse_model, _phases, _refuse_no_pose],
+    checks=[_refuse_model, _refuse_phase, _refuse_no_pose],
     prepares=[_load_scipy],
 )
 async def play_trajectory(

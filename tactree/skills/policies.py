@@ -38,6 +38,16 @@ def _fitted(
     return network, pilot
 
 
+def _refuse_misfit(
+    arm: Arm | None,
+    hand: Hand | None,
+    gripper: Gripper | None,
+    fingertips: Fingertips | None,
+    model: Path,
+) -> None:
+    _fitted(arm, hand, gripper, fingertips, model)
+
+
 async def _decide(network: Network, observation: NDArray[np.float32]) -> Array:
     with refusing_bad_model():
         return await background(network.act, observation)
@@ -45,7 +55,7 @@ async def _decide(network: Network, observation: NDArray[np.float32]) -> Array:
 
 @skill(
     fails=["bad_model", "bad_action", "too_slow", "blocked", "unreachable", "dropped"],
-    checks=[_fitted],
+    checks=[_refuse_misfit],
 )
 async def run_policy(
     arm: Arm | None,

@@ -126,3 +126,15 @@ def test_a_device_is_found_by_choice_then_by_name_then_by_kind(kinds, chosen, ex
 def test_a_device_that_is_missing_or_ambiguous_is_refused(kinds, chosen, cure):
     with pytest.raises(ValueError, match=cure):
         probe.bind(kinds, chosen)
+
+
+@pytest.mark.parametrize("depth", ["10 mm", "100 mm"])
+def test_a_check_that_returns_an_answer_is_refused(robot, depth):
+    def shallow(depth):
+        return depth < 0.015
+
+    @skill(checks=[shallow])
+    async def dip(*, depth: Length) -> None: ...
+
+    with pytest.raises(InputError, match=r"dip: its check shallow returned \w+; .*raise Failure"):
+        robot.run_tree(f"do: [dip: {{depth: {depth}}}]", skills=dip)

@@ -6,8 +6,6 @@ import traceback
 from collections.abc import Awaitable, Container, Coroutine, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from tactree.core.annotations import kind_of
 from tactree.core.errors import Abort, Failure, Setback
 from tactree.hal.arm import Arm, protective_stop
@@ -15,7 +13,7 @@ from tactree.hal.device import Actuator, Device, Robot
 from tactree.hal.gripper import Gripper
 from tactree.skills.dropped_calls import dropped_call
 from tactree.skills.model import UNAVAILABLE, Skill
-from tactree.skills.results import TO_FAIL, describe, fits
+from tactree.skills.results import TO_FAIL, describe, fits, is_answer
 from tactree.skills.waiting import NEXT_TICK, Ledger, forgotten_await, stepping
 
 PATIENCE = 120.0
@@ -252,7 +250,7 @@ def _check_result(skill: Skill[..., Any], result: object) -> None:
     if inspect.iscoroutine(result):
         result.close()
         raise forgotten_await(getattr(result, "__name__", "tick"))
-    verdict = isinstance(result, bool | np.bool_ | Failure) and not skill.is_condition
+    verdict = not skill.is_condition and (isinstance(result, Failure) or is_answer(type(result)))
     if verdict and not skill.heeded:
         cause = "but an action that returns has succeeded"
     elif not fits(result, skill.result) or isinstance(result, Awaitable):

@@ -1,5 +1,6 @@
 """Holding what a skill returns to what its signature promised."""
 
+import sys
 from numbers import Integral, Real
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -36,14 +37,15 @@ def fits(value: object, annotation: Any) -> bool:
 
 
 def is_answer(annotation: Any) -> bool:
-    """Whether the annotation names `bool`, alone or among other types."""
+    """Whether the annotation names `bool` or py_trees' `Status`, alone or among other types."""
     if len(members := alternatives(annotation)) > 1:
         return any(map(is_answer, members))
     if get_origin(annotation) is Annotated:
         return is_answer(get_args(annotation)[0])
     if get_origin(annotation) is Literal:
-        return any(isinstance(value, bool) for value in get_args(annotation))
-    return annotation in _STAND_INS[bool]
+        return any(is_answer(type(value)) for value in get_args(annotation))
+    behaviours = sys.modules.get("py_trees.common")  # Loading a tree is spared that import.
+    return annotation in _STAND_INS[bool] or bool(behaviours and annotation is behaviours.Status)
 
 
 def describe(annotation: Any) -> str:

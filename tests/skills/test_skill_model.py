@@ -1,8 +1,10 @@
 """What a signature says, and what is refused."""
 
 from types import NoneType
+from typing import Any
 
 import pytest
+from py_trees.common import Status
 
 from tactree.core.errors import InputError
 from tactree.core.geometry import Pose
@@ -138,3 +140,17 @@ def test_a_check_that_returns_an_answer_is_refused(robot, depth):
 
     with pytest.raises(InputError, match=r"dip: its check shallow returned \w+; .*raise Failure"):
         robot.run_tree(f"do: [dip: {{depth: {depth}}}]", skills=dip)
+
+
+def test_an_action_cannot_fail_by_returning_a_py_trees_status(robot):
+    @skill
+    async def declared() -> Status:
+        return Status.FAILURE
+
+    @skill
+    async def vague() -> Any:
+        return Status.FAILURE
+
+    with pytest.raises(InputError, match="so it succeeds even if"):
+        robot.run_tree("do: [declared]", skills=declared)
+    assert robot.run_tree("do: [vague]", skills=vague).reason == "wrong_result"

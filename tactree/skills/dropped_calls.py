@@ -1,32 +1,50 @@
-"""Finding, in a skill's source, a call of a plain `async def` that nothing awaits.
+"""Finding, in a skill's source, a call that is a whole statement and so does nothing.
 
-The ledger catches such a call when the skill next yields. This catches the common kind before the
-first step, so that nothing has moved and a loop around it cannot spin for ever.
+That is an `async def` that nothing awaits, a condition whose answer is dropped, or an exception
+that is not raised. The ledger also catches the first when the skill next yields. This comes before
+the first step, so that nothing has moved and a loop around it cannot spin for ever.
 """
 
 import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
 
-from tactree.skills.signature import is_shipped
+from tactree.core.errors import Abort
+from tactree.skills.model import Skill
+from tactree.skills.signature import is_shipped, place_of
+from tactree.skills.waiting import forgotten_await
 
 
 @lru_cache(maxsize=1024)
-def dropped_call(function: Callable[..., Any]) -> str | None:
-    """The name of one such call in `function`, or in the helpers and skills that it calls."""
+def dropped_call(function: Callable[..., Any]) -> Callable[[], Abort] | None:
+    """Makes the abort for one such call in `function`, or in the helpers and skills it awaits."""
     queue = [function]
     for caller in queue:
         if is_shipped(caller):
             continue
         for call, callee, dropped in _calls(inspect.unwrap(caller)):
-            if dropped and inspect.iscoroutinefunction(callee):
-                return ast.unparse(call.func)
+            if dropped and (abort := _abort_for(caller, ast.unparse(call.func), callee)):
+                return abort
             if inspect.iscoroutinefunction(inspect.unwrap(callee)) and callee not in queue:
                 queue.append(callee)
     return None
+
+
+def _abort_for(
+    caller: Callable[..., Any], name: str, callee: Callable[..., Any]
+) -> Callable[[], Abort] | None:
+    if inspect.iscoroutinefunction(callee):
+        return partial(forgotten_await, name)
+    if isinstance(callee, Skill) and callee.is_condition:
+        said = f'drops the answer of {name}(); write "if not {name}(...): raise Failure(...)"'
+    elif isinstance(callee, type) and issubclass(callee, BaseException):
+        said = f'does not raise its {name}; write "raise {name}(...)"'
+    else:
+        return None
+    return partial(Abort, "no_effect", f"{caller.__name__} ({place_of(caller)}) {said}")
 
 
 def _calls(function: Callable[..., Any]) -> Iterator[tuple[ast.Call, Callable[..., Any], bool]]:

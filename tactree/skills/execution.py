@@ -48,8 +48,8 @@ class Execution:
         robot: Robot,
     ) -> None:
         """`devices` answer `skill.devices`, in order. Nothing runs before the first `step`."""
-        if (helper := dropped_call(skill.function)) is not None:
-            raise forgotten_await(helper)
+        if (abort := dropped_call(skill.function)) is not None:
+            raise abort()
         devices = _present(skill, devices)
         self.skill = skill
         self.result: Any = None

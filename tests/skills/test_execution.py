@@ -15,6 +15,7 @@ from tactree.hal.arm import Arm, ArmView, Hold
 from tactree.hal.fake.robot import FakeRobot
 from tactree.hal.gripper import GripperView
 from tactree.skills.execution import Execution, perform
+from tactree.skills.grasping import holding
 from tactree.skills.model import background, skill, tick
 
 
@@ -227,6 +228,24 @@ async def naps() -> None:
 def test_a_forgotten_await_of_a_plain_helper_aborts_before_the_first_step(robot, function, name):
     with pytest.raises(Abort, match=f"{name}.. was called but not awaited"):
         perform(robot, skill(function))
+
+
+async def asks_in_vain(gripper: GripperView) -> None:
+    holding(gripper)
+
+
+async def fails_in_vain() -> None:
+    await tick()
+    Failure("jammed")
+
+
+@pytest.mark.parametrize(
+    ("function", "cure"), [(asks_in_vain, "if not holding"), (fails_in_vain, "raise Failure")]
+)
+def test_a_dropped_answer_or_failure_aborts_before_the_first_step(robot, function, cure):
+    with pytest.raises(Abort, match=f'no_effect: {function.__name__} .*write "{cure}'):
+        perform(robot, skill(function))
+    assert robot.time == 0
 
 
 def test_a_local_name_is_not_mistaken_for_a_helper(robot):

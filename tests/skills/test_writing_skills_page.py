@@ -17,3 +17,6 @@ def test_the_examples_run(robot):
     table = robot.add_wall(z=robot.arm.state.pose.z - 0.01)
     pose = robot.run(names["touch"], direction="-z", travel="50 mm")
     assert pose.z == pytest.approx(table.z, abs=1e-3)
+    robot.script_wrench([(0, 0, 0)] * 10 + [(0, 0, 8)])
+    tree = "do: [monitor: {watch: [guard: {limit: 5 N}], do: [wait: 1 s]}]"
+    assert robot.run_tree(tree, skills=names["guard"]).reason == "too_hard"

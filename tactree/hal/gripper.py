@@ -71,6 +71,7 @@ class Gripper(GripperView, Actuator):
     """Two fingers that close on the tool point along the tool's y axis.
 
     Each command returns at once. Wait while the gripper is `busy`, then read its `state`.
+    The fingers stop when their skill ends, so it is an abort to return while they are `busy`.
     """
 
     def __init__(self, name: str, model: GripperModel) -> None:

@@ -14,6 +14,7 @@ from tactree.hal.gripper import Gripper
 from tactree.skills.dropped_calls import dropped_call
 from tactree.skills.model import UNAVAILABLE, Skill
 from tactree.skills.results import TO_FAIL, describe, fits, is_answer
+from tactree.skills.signature import is_shipped
 from tactree.skills.waiting import NEXT_TICK, Ledger, forgotten_await, stepping
 
 PATIENCE = 120.0
@@ -32,6 +33,7 @@ class Execution:
         "_carriers",
         "_coroutine",
         "_devices",
+        "_grippers",
         "_ledger",
         "_robot",
         "_then",
@@ -61,10 +63,10 @@ class Execution:
         self._devices = [device for device in devices if device is not None]
         self._borrowed = _borrowed(devices, self.claims) if skill.borrows else None
         self._arms = [device for device in self.claims if isinstance(device, Arm)]
+        self._grippers = {it: it.target.number for it in self.claims if isinstance(it, Gripper)}
         self._carriers = [
             arm
-            for gripper in self.claims
-            if isinstance(gripper, Gripper)
+            for gripper in self._grippers
             for arm in robot.devices.values()
             if isinstance(arm, Arm) and arm.gripper is gripper and arm not in self.claims
         ]
@@ -104,6 +106,7 @@ class Execution:
                 ledger.settle()
             return True
         except StopIteration as end:
+            cut_short = [it for it, old in self._grippers.items() if _pending(it, old)]
             self.stop()
             self.result = end.value
         except BaseException as error:
@@ -119,6 +122,8 @@ class Execution:
                 raise _trespass(self.skill, commanded)
         ledger.settle()
         _check_result(self.skill, self.result)
+        if cut_short and not is_shipped(self.skill.function):  # `run_policy` stops on time.
+            raise _unfinished(self.skill, cut_short[0])
         return False
 
     def stop(self) -> None:
@@ -231,6 +236,19 @@ def _trespass(skill: Skill[..., Any], commanded: list[Actuator]) -> Abort:
     else:
         cure = 'it has only a view of that; to command it, write "Arm" for "ArmView", and so on'
     return Abort("conflict", f'{skill.name} commanded "{commanded[0].name}", but {cure}')
+
+
+def _pending(gripper: Gripper, old: int) -> bool:
+    """Whether the fingers are carrying out a command that came after the one numbered `old`."""
+    return gripper.busy and gripper.target.action != "stop" and gripper.target.number != old
+
+
+def _unfinished(skill: Skill[..., Any], gripper: Gripper) -> Abort:
+    return Abort(
+        "unfinished_command",
+        f'{skill.name} returned before "{gripper.name}" had finished, which stops the fingers; '
+        'wait with "while gripper.busy: await tick()", or call gripper.hold() to stop them there',
+    )
 
 
 def _present(skill: Skill[..., Any], devices: Sequence[Device | None]) -> list[Device | None]:

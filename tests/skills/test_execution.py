@@ -13,7 +13,7 @@ from tactree.core.geometry import Pose
 from tactree.core.quantities import Direction, Length
 from tactree.hal.arm import Arm, ArmView, Hold
 from tactree.hal.fake.robot import FakeRobot
-from tactree.hal.gripper import GripperView
+from tactree.hal.gripper import Gripper, GripperView
 from tactree.skills.execution import Execution, perform
 from tactree.skills.grasping import holding
 from tactree.skills.model import background, skill, tick
@@ -83,6 +83,23 @@ def test_a_halted_skill_cannot_leave_a_target_behind_or_await(robot):
         execution.stop()
     execution.stop()
     assert (robot.arm.target, robot.arm.holds) == (Hold(), 1)
+
+
+def test_an_action_must_await_or_stop_its_gripper_command(robot):
+    @skill
+    async def release(gripper: Gripper, *, then: str) -> None:
+        gripper.move(0.02)
+        if then == "hold":
+            gripper.hold()
+        while then == "wait" and gripper.busy:
+            await tick()
+
+    with pytest.raises(Abort, match=r"unfinished_command: release .*while gripper\.busy"):
+        perform(robot, release, then="return")
+    assert robot.gripper.target.action == "stop"
+    perform(robot, release, then="hold")
+    perform(robot, release, then="wait")
+    assert robot.gripper.state.width == pytest.approx(0.02)
 
 
 def test_a_view_claims_nothing(robot):

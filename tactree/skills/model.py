@@ -5,10 +5,12 @@ from __future__ import annotations
 import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from typing import Any, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
+from tactree.core.annotations import kind_of
 from tactree.core.errors import InputError, Problem, suggest
+from tactree.core.kinds import Either, Kind, ListOf, Number, Row, Text, Vector
 from tactree.hal.device import Device
 from tactree.skills.signature import Need, Port, is_shipped, place_of, read_signature, refusal
 from tactree.skills.waiting import background, expect_await, tick
@@ -96,6 +98,7 @@ class Skill(Generic[_P, _R]):
 
     def __call__(self, *args: _P.args, **kwargs: _P.kwargs) -> _R:
         self.check_choices(kwargs)
+        self._check_bounds(kwargs)
         outcome: _R = self.function(*args, **kwargs)
         if inspect.iscoroutine(outcome):
             expect_await(outcome)
@@ -112,6 +115,20 @@ class Skill(Generic[_P, _R]):
         for group in self.one_of:
             if sum(ports.get(name) is not None for name in group) != 1:
                 raise TypeError(f"{self.name} needs exactly one of {' and '.join(group)}")
+
+    @cached_property
+    def _bounded(self) -> dict[str, Kind]:
+        every = {name: kind_of(port.annotation) for name, port in self.ports.items()}
+        return {name: kind for name, kind in every.items() if _has_bounds(kind)}
+
+    def _check_bounds(self, ports: Mapping[str, Any]) -> None:
+        """Raise `ValueError` for a value outside its port's range or choices."""
+        for name, kind in self._bounded.items():
+            if name in ports and ports[name] is not self.ports[name].default:
+                try:
+                    kind.admit(ports[name])
+                except ValueError as error:
+                    raise ValueError(f"{self.name}: {name} {error}") from None
 
     def check(self, known: Mapping[str, Any]) -> None:
         """Run each of `checks` whose devices and ports are all known. They raise `Failure`."""
@@ -166,6 +183,19 @@ class Skill(Generic[_P, _R]):
 
     def __repr__(self) -> str:
         return f"<skill {self.name}>"
+
+
+def _has_bounds(kind: Kind) -> bool:
+    match kind:
+        case Number():
+            return bool(kind.ranges or kind.choices)
+        case Text():
+            return bool(kind.choices)
+        case Vector() | ListOf():
+            return _has_bounds(kind.item)
+        case Either(parts) | Row(parts):
+            return any(map(_has_bounds, parts))
+    return False
 
 
 class _Decorator(Protocol):

@@ -9,6 +9,7 @@ from math import copysign, cos, pi, radians
 
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, Wrench
+from tactree.core.kinds import SMALLEST
 from tactree.hal.arm import Arm
 from tactree.perception.grip_load import whole_load
 from tactree.skills.contact import guarded_move, tare, wrench_at_rest
@@ -71,7 +72,7 @@ class Landing:
         arm = self._arm
         await tare(arm)
         self._weight = max(-whole_load(arm).force.dot(self._up), 0.0)
-        travel = self._height(arm.state.pose) - _FINGERTIP
+        travel = max(self._height(arm.state.pose) - _FINGERTIP, SMALLEST)
         await guarded_move(arm, direction=-self._up, travel=travel, force=self._weight + _PRESS)
         if (gap := self._height(arm.state.pose) - self._height(self._grip)) > _MOST_SHIFT:
             raise Failure("blocked", f"the part met something {gap * 1e3:.0f} mm above its place")

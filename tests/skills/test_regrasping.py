@@ -8,10 +8,11 @@ import pytest
 from pytest import approx
 
 import tactree
-from tactree import Failure, Pose
+from tactree import Arm, Failure, Pose, skill
 from tactree.skills.grasping import close_gripper, open_gripper, pick
 from tactree.skills.motion import move_by
 from tactree.skills.regrasping import regrasp
+from tactree.skills.setting_down import Landing
 from tactree.skills.slip_watch import detect_slip
 from tactree.testing.sim_bench import SimBench
 from tests.conditions import BY_FEEL
@@ -186,3 +187,12 @@ def test_assemble_recovers_from_knocks_that_it_fails_on_unwatched(tmp_path):
 def test_the_bar_arrives_only_with_regrasping():
     assert tactree.load("carry_bar").run(5000).goal_met
     assert not tactree.load("carry_bar", mocks={"detect_slip": "success"}).run(5000).goal_met
+
+
+def test_fingers_that_are_too_low_to_come_down_any_further_fail_and_do_not_abort(robot):
+    @skill
+    async def land(arm: Arm) -> None:
+        await Landing(arm, Pose(arm.state.position), arm.state.pose).touch()
+
+    with pytest.raises(Failure, match="no_contact"):
+        robot.run(land)

@@ -6,12 +6,13 @@ from typing import Any
 import pytest
 from py_trees.common import Status
 
-from tactree.core.errors import InputError
+from tactree.core.errors import Abort, InputError
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Force, Length
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.gripper import Gripper, GripperView
 from tactree.skills.model import skill
+from tactree.skills.motion import move_by, retract
 
 
 @skill(fails=["no_contact"], one_of=[("at", "above")])
@@ -154,3 +155,21 @@ def test_an_action_cannot_fail_by_returning_a_py_trees_status(robot):
     with pytest.raises(InputError, match="so it succeeds even if"):
         robot.run_tree("do: [declared]", skills=declared)
     assert robot.run_tree("do: [vague]", skills=vague).reason == "wrong_result"
+
+
+@pytest.mark.parametrize(
+    ("inner", "ports", "said"),
+    [
+        (move_by, {"offset": [0, 0, 0.03], "frame": "tcp"}, 'move_by: frame cannot be "tcp"'),
+        (move_by, {"turn": [0, 0, 90]}, "move_by: turn must be at most"),
+        (retract, {"by": -0.03}, "retract: by must be above 0"),
+    ],
+)
+def test_a_call_from_another_skill_is_held_to_ranges_and_choices(robot, inner, ports, said):
+    @skill
+    async def outer(arm: Arm) -> None:
+        await inner(arm, **ports)
+
+    with pytest.raises(Abort, match=f"outer raised ValueError at .*{said}"):
+        robot.run(outer)
+    assert [command.action for command in robot.commands] == ["hold"]

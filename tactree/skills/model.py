@@ -6,7 +6,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial, update_wrapper
-from typing import Any, Generic, ParamSpec, Protocol, Self, TypeVar, overload
+from typing import Any, Generic, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
 
 from tactree.core.annotations import kind_of
 from tactree.core.errors import InputError, Problem, suggest
@@ -180,6 +180,9 @@ class Skill(Generic[_P, _R]):
                 'add one under "devices"'
             )
         return fitting[0] if fitting else None
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f'{self.name} is a skill, not its answer; call it, as "{self.name}(...)"')
 
     def __repr__(self) -> str:
         return f"<skill {self.name}>"

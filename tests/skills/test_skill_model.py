@@ -6,11 +6,12 @@ from typing import Any
 import pytest
 from py_trees.common import Status
 
-from tactree.core.errors import Abort, InputError
+from tactree.core.errors import Abort, Failure, InputError
 from tactree.core.geometry import Pose
 from tactree.core.quantities import Force, Length
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.gripper import Gripper, GripperView
+from tactree.skills.grasping import holding
 from tactree.skills.model import skill
 from tactree.skills.motion import move_by, retract
 
@@ -173,3 +174,13 @@ def test_a_call_from_another_skill_is_held_to_ranges_and_choices(robot, inner, p
     with pytest.raises(Abort, match=f"outer raised ValueError at .*{said}"):
         robot.run(outer)
     assert [command.action for command in robot.commands] == ["hold"]
+
+
+def test_a_condition_that_is_tested_without_its_call_aborts(robot):
+    @skill
+    async def lift() -> None:
+        if not holding:
+            raise Failure("not_holding")
+
+    with pytest.raises(Abort, match=r'call it, as "holding\(\.\.\.\)"'):
+        robot.run(lift)

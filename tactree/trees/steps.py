@@ -65,12 +65,13 @@ class Steps:
         return test, in_order(self.variables.take_reads(), flow)
 
     def _condition(self, step: Step, key: str) -> tuple[plan.Call, Flow]:
-        conditions = {name: s for name, s in self._routines.skills.items() if s.is_condition}
+        skills = self._routines.skills
+        conditions = {name: s for name, s in skills.items() if s.is_condition}
         if step.word not in conditions:
             cure = suggest(step.word, conditions)
             if self.variables.kind(step.word):
                 cure = f'did you mean "${step.word}"?'
-            elif (action := self._routines.skills.get(step.word)) and is_answer(action.result):
+            elif step.word in skills and is_answer(skills[step.word].result):
                 cure = 'it is an "async def", and a condition is a plain "def"'
             cause = f"{key} needs an expression or a condition, and {quoted(step.word)} is neither"
             raise mistake(step.place, f"{cause}; {cure}")

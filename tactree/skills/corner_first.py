@@ -38,6 +38,8 @@ _YAW_SPEED, _YAW_LEVER = radians(20), 0.08
 _SQUARE, _SQUARE_TICKS = radians(0.5), 15
 """A part that has turned less than this in so many ticks is square with the walls."""
 _MOST_YAW = radians(15)
+_HUNTING = 1.0
+"""s against the walls, which is enough for all that yaw. In as long again, the turning dies out."""
 _DOUBT = 0.35
 """Of the corner's sink: the most that the middle of a part on the rim stays above the surface."""
 RIGHTING = 0.6
@@ -107,13 +109,14 @@ async def _slide_home(fit: Fit, dip: Dip, force: float) -> float | None:
     direction of travel tells which side bears the load.
 
     Against the walls it turns whichever way they twist it. The servo's own torque feedback would
-    take seconds over ten degrees; this saturates, and the slight hunting that follows is harmless.
+    take seconds over ten degrees; this saturates. A wide, rough part then hunts to and fro, and
+    would walk up the rim if that went on.
     """
     towards, tilted, width = heading(dip.corner), Pose().rotated(dip.lean), dip.width
     start, pose, stall = fit.position, fit.tool_for(tilted), Stall(fit, patience=0.08)
     left, ahead = towards[[1, 0, 2]] * (-1, 1, 0), force * (towards - (0, 0, _SLIDE_DOWN))
     torque, steering, yaws = np.zeros(3), 0.0, deque([0.0], maxlen=_SQUARE_TICKS)
-    lowest = fit.height
+    lowest, turning = fit.height, 0.0
     while True:
         fit.push(ahead - force * steering * left, pose)
         passed = await fit.tick()
@@ -124,7 +127,9 @@ async def _slide_home(fit: Fit, dip: Dip, force: float) -> float | None:
         side = torque.dot(towards) / (_SLIDE_DOWN * force * width / 2)
         steering = _STEERING * _saturated(side) * max(1 - blocked / _AT_WALL, 0.0)
         if blocked > _AT_WALL:
-            step = passed * _YAW_SPEED * _saturated(torque[2] / (_YAW_LEVER * force * width))
+            turning += passed
+            rate = _YAW_SPEED * min(max(2 - turning / _HUNTING, 0.0), 1.0)
+            step = passed * rate * _saturated(torque[2] / (_YAW_LEVER * force * width))
             # Only a round part would turn on and on, and it need not.
             yaws.append(min(max(yaws[-1] + step, -_MOST_YAW), _MOST_YAW))
             fit.turn_hole(yaws[-1] - yaws[-2])
@@ -132,7 +137,7 @@ async def _slide_home(fit: Fit, dip: Dip, force: float) -> float | None:
         square = len(yaws) == _SQUARE_TICKS and abs(yaws[-1] - yaws[0]) < _SQUARE
         if stall(passed) and blocked > _IN_CORNER and square:
             return lowest
-        if norm(position - start) > width or stall.lasted > _PATIENCE:
+        if norm(position - start) > width or max(stall.lasted, turning) > _PATIENCE:
             return None
 
 

@@ -32,6 +32,13 @@ def test_a_peg_so_large_that_the_model_misjudges_its_height_still_goes_in(seed):
     assert (result.status, result.goal_met) == ("success", True)
 
 
+@pytest.mark.parametrize("seed", [6, 13])
+def test_a_wide_rough_peg_does_not_hunt_its_way_out_of_the_corner(seed):
+    errors = {"cell.size": "40 mm", "cell.position_error": "15 mm"}
+    result = tactree.load("insert", settings=errors).run(seed)
+    assert result.succeeded and result.seconds < 8
+
+
 def test_the_peg_starts_gripped_and_5_to_20_mm_above_the_real_hole():
     task, gaps = tactree.load("insert"), []
     for seed in range(40):

@@ -26,8 +26,8 @@ from tactree.learning.tasks.rolling import RollObject
 from tactree.perception.policy.model import load_policy
 
 FIRST_SEED = 200_000
-RECIPE = Recipe(discount=0.2)
-"""A step earns its own progress, so a longer view only adds the errors of the learned model."""
+RECIPE = Recipe(discount=0.2, rounds=36)
+"""The manual's. A step earns its own progress, so a longer view only adds the model's errors."""
 TRAVELS, SQUEEZES, SEARCH_SEEDS = (0.0125, 0.014, 0.0155), (0.4, 0.7, 1.0), range(10)
 """m, and shares of the first press. The best pair on these seeds is the fixed motion."""
 ROLLING, SQUEEZING = 10, 12

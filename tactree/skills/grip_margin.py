@@ -24,8 +24,8 @@ _LOOK, _LOOKS = 10, 4
 """Ticks over which the taxels are averaged for the friction, and how often that is done."""
 _GLIDING, _WEIGHING = 0.06, 5
 """s in which the grip nears what is wanted, and ticks over which the load is averaged."""
-_SURE = 0.85
-"""The felt margin is at least this share of the true one, on the simulated pads."""
+_SURE = 0.73
+"""The felt margin was at least this share of the true one, in 544 rolls on the simulated pads."""
 _SLIDING = 1.15
 """A sliding part leaves a true margin of 1, which may be felt as so much."""
 _RELAXED = 1.05
@@ -107,7 +107,7 @@ async def limit_grip(fingertips: Fingertips, *, grip: FeltGrip, most: Positive[f
     Args:
         grip: From `set_grip`.
         most: The grip, over the least that holds. The pads' error is allowed for, so one that is
-            15% lighter may fail too.
+            27% lighter may fail too.
     """
     weighing = _Pads(fingertips, _WEIGHING)
     while True:

@@ -56,7 +56,6 @@ def plan(servo: Record, mode: int) -> None:
         _wish_leader(servo)
     safety.confine(servo, wish)
     if safety.yield_to_load(servo, wish):
-        safety.yield_to_load(servo, reference.speeds)
         safety.confine(servo, wish)
         servo.feedforward = 0.0
         for k in range(6):

@@ -95,7 +95,7 @@ class Steps:
         else:
             raise self._unknown(step)
         if not step.store and len(_answers(node)) > 1:
-            cure = 'keep it with "as:", and test it with "if"'
+            cure = 'keep it with "as:" on the "ask" itself, and test it with "if"'
             self.problems.add(step.place, f"the tree would go on whatever the answer; {cure}")
         if step.store:
             with self.problems:

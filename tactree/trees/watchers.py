@@ -15,6 +15,7 @@ from tactree.trees.flow import Flow
 
 _WRAPPERS = (plan.Sequence, plan.Fallback, plan.Invert, plan.Optional, plan.If, plan.Subtree)
 _VERDICTS = (plan.Succeed, plan.Fail)
+_AWAITS = ("GET_AWAITABLE", "GET_ANEXT")
 _LOOP = '"repeat: {while: true, do: [...]}"'
 
 
@@ -34,7 +35,7 @@ def check_watcher(watcher: plan.Node, flow: Flow, problems: Problems) -> None:
             problems.add(watcher.place, f"this cannot fail, and would guard nothing; {cure}")
     elif looks := list(_single_looks([watcher])):
         for test in looks:
-            cause = "a watcher that is not made of tests alone runs once"
+            cause = 'a watcher with an action, a "log" or a "set" in it runs once'
             cure = f'list it under "watch" by itself, or alone in a {_LOOP}'
             problems.add(test.place, f"{cause}, so this test would guard for one tick; {cure}")
     elif isinstance(watcher, plan.Call) and _may_be_a_glance(watcher):
@@ -62,7 +63,7 @@ def _single_looks(nodes: Iterable[plan.Node]) -> Iterator[plan.Node]:
 def _may_be_a_glance(call: plan.Call) -> bool:
     """An action that never awaits; or a py_trees behaviour, which may count on being ticked on."""
     function = call.skill.function
-    awaits = any(step.opname == "GET_AWAITABLE" for step in dis.get_instructions(function))
+    awaits = any(step.opname in _AWAITS for step in dis.get_instructions(function))
     return not awaits or not inspect.iscoroutinefunction(inspect.unwrap(function))
 
 
@@ -79,6 +80,8 @@ def _may_pass(node: plan.Node) -> bool:
             return False
         case plan.Repeat():
             return node.test != plan.Constant(True)
+        case plan.Wait():
+            return node.until != plan.Constant(False)
         case plan.Invert():
             return any(isinstance(part, plan.Call) for part in node.walk())
         case plan.If(test=test) if not isinstance(test, plan.Call):  # A switch may leave it out.

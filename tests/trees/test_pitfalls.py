@@ -105,6 +105,7 @@ def test_a_step_that_has_slipped_out_of_its_list_is_noticed(check, blank):
         watching(f"[wait: 1 s, repeat: {{while: true, do: [{LIGHT}]}}]"),
         watching("[wait: {until: holding}, log: now, fail]"),
         watching("invert: [wait: {until: holding}]"),
+        watching("if: {test: 1 < 2, then: detect_overload, else: [wait: {until: false}]}"),
         watching("if: {test: 1 < 2, then: detect_overload}"),
         watching("try: {do: detect_overload, except: {unavailable: []}}"),
         watching("repeat: {while: true, do: [glance, fine]}"),

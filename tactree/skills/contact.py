@@ -1,14 +1,12 @@
 """Making contact, keeping it, and watching it."""
 
-import math
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
-from tactree.controllers.gains import FORCE_RATE, STIFFNESS
+from tactree.controllers.gains import FORCE_RATE
 from tactree.controllers.trajectories import Stretch, s_curve
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, frame_along, frozen, norm
@@ -25,17 +23,13 @@ from tactree.core.quantities import (
 )
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
-from tactree.hal.effective_mass import effective_mass
 from tactree.perception.grip_load import whole_load
 from tactree.skills.model import skill, tick
 from tactree.skills.paths import fence, limit_met
+from tactree.skills.striking import Approach, Ramp, lead_for
 
 _APPROACH = 0.02
 """m/s"""
-_BLOW = 62.0
-"""N over 20 ms for each kg·m/s that a rigid surface stops, with the rebound and the spring."""
-_LOOK = 0.003
-"""m of travel, in which the arm's effective mass changes by a few percent at most."""
 _GENTLY = 0.3
 """m/s². A held kilogram then pulls on the tool with well under any force that counts as contact."""
 _CATCH_UP = 30
@@ -53,10 +47,6 @@ _SHORT = 0.002
 """m. An arm that ends further than this from its target was stopped by something."""
 _PRESSED = 0.9
 """The share of a force that counts as having reached it."""
-_SEEKING = 0.7
-"""Of a harmless speed. A force axis drags the arm against its damper, and that pull strikes too."""
-_BLOW_TICKS = 4
-"""A force that has not lasted so long may be a blow, which is not to be added to."""
 _STALLED = 1.0
 """s without motion and without the force, after which neither will come."""
 
@@ -65,11 +55,6 @@ def refuse_over_limit(arm: ArmView, force: float) -> None:
     """Fail before moving, if the cell would never let the arm push this hard."""
     if force > arm.limits.force:
         raise Failure("over_limit", f"{force:g} N is over the cell's limit, {arm.limits.force:g} N")
-
-
-def harmless_speed(arm: ArmView, joints: Array, along: Direction) -> float:
-    """At which the arm, in this posture, strikes a rigid surface within the cell's force limit."""
-    return arm.limits.force / (_BLOW * effective_mass(arm.model, joints, along))
 
 
 @skill
@@ -196,22 +181,9 @@ async def guarded_move(
     raise Failure("no_contact", f"nothing within {travel * 1e3:.0f} mm")
 
 
-class _Approach:
-    """The speed at which to go on along a line, towards something that may be rigid."""
-
-    def __init__(self, arm: ArmView, along: Direction) -> None:
-        self._arm, self._along, self._looked = arm, along, -math.inf
-
-    def at(self, distance: float) -> float:
-        if distance >= self._looked + _LOOK:
-            harmless = harmless_speed(self._arm, self._arm.state.joints, self._along)
-            self._speed, self._looked = min(harmless, _APPROACH), distance
-        return self._speed
-
-
 def _slowed(arm: ArmView, along: Direction, way: list[float]) -> Iterator[float]:
     """These distances, one a tick, but trailing behind them wherever they are not harmless."""
-    distance, speeds = 0.0, _Approach(arm, along)
+    distance, speeds = 0.0, Approach(arm, along, _APPROACH)
     for planned in chain(way, repeat(way[-1])):
         yield (distance := min(planned, distance + speeds.at(distance) * TICK))
         if distance == way[-1]:
@@ -242,16 +214,14 @@ async def press(
     await _clear_the_senses(arm, force)
     start, along = arm.state.pose, unit(direction)
     frame = frame_along(along, start.position)
-    keep_out, speeds = fence(arm, start.shifted(along * travel)), _Approach(arm, along)
+    keep_out, speeds = fence(arm, start.shifted(along * travel)), Approach(arm, along, _APPROACH)
     pressed = stalled = moved = 0.0
-    lately = deque([-arm.state.wrench.force.dot(along)], maxlen=_BLOW_TICKS)
+    ramp, felt = Ramp(), -arm.state.wrench.force.dot(along)
     while True:
-        # The servo advances in proportion to the force that is missing, so little of it may be.
-        speed = _SEEKING * speeds.at(moved) * arm.limits.pace
-        next_force = min(lately) + speed * STIFFNESS[0] / FORCE_RATE
-        arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -min(next_force, force)))
+        lead = lead_for(speeds.at(moved) * arm.limits.pace)
+        arm.track(start, frame=frame, force_axes="z", wrench=(0, 0, -ramp.push(force, felt, lead)))
         passed, state = await tick(), arm.state
-        lately.append(felt := -state.wrench.force.dot(along))
+        felt = -state.wrench.force.dot(along)
         if felt >= _PRESSED * force:
             pressed, stalled = pressed + passed, 0.0
             if pressed >= duration:
@@ -261,7 +231,7 @@ async def press(
         keep_out(moved := (state.position - start.position).dot(along))
         if moved > travel:
             raise Failure("no_contact", f"nothing bore {force:g} N within {travel * 1e3:.0f} mm")
-        if stalled > _STALLED + 2 * force / (speed * STIFFNESS[0]):  # The force takes time to rise.
+        if stalled > _STALLED + 2 * force / (lead * FORCE_RATE):  # The force takes time to rise.
             cause = f"the arm feels {felt:.1f} N, and can go no further{limit_met(arm)}"
             raise Failure("unreachable", cause)
 

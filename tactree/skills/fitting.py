@@ -1,6 +1,7 @@
 """A held part at a hole: the moves that every way of inserting it shares."""
 
-from math import cos, degrees, dist, radians, sin, tau
+from functools import cached_property
+from math import cos, degrees, dist, hypot, radians, sin, tau
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tactree.perception.sinking import Sinking, pad_load
 from tactree.skills.contact import RESIDUE, guarded_move, refuse_over_limit, tare
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
+from tactree.skills.striking import Ramp, harmless_speed, lead_for
 
 _ORIGIN = Pose()
 _APPROACH_SPEED = 0.1
@@ -68,6 +70,7 @@ class Fit:
         self._hole_T_base, self._tip = hole.inverse().matrix[:3], tool_T_part.matrix[:, 3].copy()
         self._placed: ArmState | None = None
         self.sinking = Sinking(self.height)
+        self._ramp = Ramp()
         self.hanging = 0.0
         """N that pull the part in, as when it has grown heavier. Each push is that much less."""
 
@@ -122,6 +125,9 @@ class Fit:
     def push(self, force: Array, pose: Pose, *, yielding: str = "") -> None:
         """Apply a force or a wrench, keeping to a `leaning` pose but for the `yielding` axes."""
         felt = -force
+        if (size := hypot(*force.tolist()[:3])) > self._lead:
+            borne = max(self.force.dot(felt[:3]) / size, 0.0)
+            felt[:3] *= self._ramp.push(size, borne, self._lead) / size
         felt[2] -= self.hanging
         self.arm.track(pose, frame=self.hole, force_axes="x y z " + yielding, wrench=felt)
 
@@ -193,6 +199,12 @@ class Fit:
             self.arm.track(here, frame=frame, force_axes=axes, wrench=-_WITHDRAW_FORCE * pull)
             if stall(await tick()):
                 raise Failure("jammed", f"{_WITHDRAW_FORCE:g} N do not draw the part back out")
+
+    @cached_property
+    def _lead(self) -> float:
+        """N by which a push may be ahead of what is borne, to strike no wall or floor hard."""
+        arm, axes = self.arm, self.hole.rotation.T
+        return lead_for(min(harmless_speed(arm, arm.state.joints, axis) for axis in axes))
 
     def _lean(self) -> float:
         return (self.arm.state.pose @ self._tool_T_part).angle_to(self.hole)

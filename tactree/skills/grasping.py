@@ -7,6 +7,7 @@ from collections.abc import Callable
 from math import pi
 from typing import Annotated
 
+from tactree.controllers.gains import STIFFNESS
 from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
@@ -16,7 +17,6 @@ from tactree.hal.gripper import Gripper, GripperView
 from tactree.perception.grip_load import note_bias
 from tactree.skills.contact import (
     guarded_move,
-    harmless_speed,
     refuse_over_limit,
     weigh_if_heavy,
     wrench_at_rest,
@@ -24,6 +24,7 @@ from tactree.skills.contact import (
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, Briskness, move_to
 from tactree.skills.paths import plan_line
+from tactree.skills.striking import harmless_speed
 
 _WIDTH_TOLERANCE = 0.002
 """m"""
@@ -33,6 +34,10 @@ _DESCENT_SPEED, _BUMP = 0.04, 8.0
 """m/s at most on the way down, and the N that show that fingers or palm have landed."""
 _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
+_FIXED = 8.0
+"""N with which a part that resists the finger that lands first shows that it will not move."""
+_YIELDING = (STIFFNESS[0], 500.0, *STIFFNESS[2:])
+"""In the tool's axes: soft along the line on which the fingers close."""
 _PAST = 0.7
 """Of the turn that the hand is off by. With all of it, the hand swings on past square."""
 _HEAD_START = 3
@@ -89,6 +94,9 @@ async def close_gripper(
 ) -> Length:
     """Close the fingers on a part and keep squeezing. Returns the part's width.
 
+    The arm does not give way, so a part that is off centre is dragged with up to the grip.
+    For one that cannot move, use `pick` or `grip_in_place`.
+
     Args:
         force: The grip. The Franka Hand gives 30 to 70 N.
         reach: How far the part's underside lies beyond the tool point, for `place` to go by.
@@ -131,6 +139,7 @@ async def pick(
     It may weigh up to 2 kg. The arm carries that weight, and leaves it out of the wrench.
     `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
     Any collision is `blocked`, and a part that is lost in the lift is `dropped`.
+    A part that will not move sideways, as in a socket, draws the hand into line with it.
 
     Args:
         at: Where the part stands: the middle of its underside, z up.
@@ -156,7 +165,9 @@ async def pick(
     )
     await _square_up(arm, grip)
     empty = await wrench_at_rest(arm, _WEIGHING) if heaviest else None
-    await _close_on_part(arm, gripper, force, grip)
+    if await _close_on_part(arm, gripper, force, grip):
+        aside = grip.axis("y") * (grip.inverse() @ arm.state.pose).y
+        at, grip = at.shifted(aside), grip.shifted(aside)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
     await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
@@ -252,19 +263,25 @@ async def _square_up(arm: Arm, grip: Pose) -> None:
         await tick()
 
 
-async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -> None:
-    """Fingers that were knocked while they closed on nothing do not show that nothing is there."""
-    before, knock, off = arm.state.wrench.force, 0.0, 0.0
+async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -> bool:
+    """Returns whether the hand gave way to the part. A real Franka Hand cannot stop instead.
+
+    Fingers that were knocked while they closed on nothing do not show that nothing is there.
+    """
+    before, knock, off, yielding = arm.state.wrench.force, 0.0, 0.0, False
 
     def watch() -> None:
-        nonlocal knock, off
-        knock = max(knock, norm(arm.state.wrench.force - before))
-        off = max(off, norm(arm.state.position - grip.position))
+        nonlocal knock, off, yielding
+        felt = arm.state.wrench.force - before
+        knock, off = max(knock, norm(felt)), max(off, norm(arm.state.position - grip.position))
+        if abs(felt.dot(grip.axis("y"))) > _FIXED:
+            yielding = True
+            arm.track(grip, frame=grip, stiffness=_YIELDING)
 
     gripper.grasp(force)
     await _finish(gripper, watch)
     if gripper.state.holding:
-        return
+        return yielding
     if knock > _KNOCK or off > _ASIDE:
         met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
         raise Failure("blocked", f"the hand {met} as the fingers closed")

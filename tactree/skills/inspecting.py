@@ -7,11 +7,11 @@ from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Length, NonNegative, Positive
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper
-from tactree.skills.contact import harmless_speed
 from tactree.skills.grasping import APPROACH_FAILS, FINGERTIP, come_down_on, refuse_upside_down
 from tactree.skills.model import skill
 from tactree.skills.motion import move_to
 from tactree.skills.paths import where
+from tactree.skills.striking import harmless_speed
 
 _LIFT = 0.025
 """m above the clearance at which a round starts and ends."""

@@ -58,6 +58,8 @@ async def move_to(
 ) -> Pose:
     """Move the tool to a pose along straight lines, and return where it came to rest.
 
+    That is within 1 mm and 1.5° of the pose.
+
     Args:
         pose: Where the tool should end. It points down with `rpy: [180 deg, 0 deg, 0 deg]`.
         via: Poses of the tool to pass on the way, without stopping.
@@ -85,6 +87,9 @@ async def move_by(
     force: Positive[Force] = COLLISION,
 ) -> Pose:
     """Move the tool from where it is along a straight line, and return where it came to rest.
+
+    Each step may end 1 mm and 1.5° off, and that adds up. For many small ones, give `move_to`
+    poses that all count from one start.
 
     Args:
         offset: How far, along x, y and z.

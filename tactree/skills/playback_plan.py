@@ -25,9 +25,9 @@ from tactree.perception.generalising import (
     rotations,
 )
 from tactree.perception.strokes import Stroke
-from tactree.skills.contact import harmless_speed
 from tactree.skills.motion import SPEED
 from tactree.skills.paths import JOINT_SPEED_SHARE, refuse_clash, where
+from tactree.skills.striking import harmless_speed
 
 _SHORTEST_ENTRY = 0.4
 """s. A short way in may end in a contact, so it is taken slowly."""

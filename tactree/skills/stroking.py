@@ -38,8 +38,9 @@ _SHORT = 0.005
 
 def refuse_weak_or_slow(arm: Arm) -> None:
     refuse_over_limit(arm, FORCE)
-    if arm.limits.speed < SLIDE_SPEED:
-        cause = f"the slide needs {SLIDE_SPEED * 1e3:.0f} mm/s, which is over the cell's limit"
+    if (top := arm.limits.speed * arm.limits.pace) < SLIDE_SPEED:
+        needs = f"the slide needs {SLIDE_SPEED * 1e3:.0f} mm/s"
+        cause = f"{needs}, and the cell's limit and the pace allow {top * 1e3:.3g}"
         raise Failure("over_limit", cause)
 
 

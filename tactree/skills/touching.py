@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose, Wrench, norm
+from tactree.core.geometry import Pose, Wrench, frozen, norm
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm, CartesianTarget
 from tactree.hal.device import TICK
@@ -16,7 +16,9 @@ from tactree.skills.contact import wrench_at_rest
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
 from tactree.skills.paths import where
+from tactree.skills.striking import Approach
 
+_DOWN = frozen((0.0, 0.0, -1.0))
 _GENTLY = 0.3
 """m/s², at which a tool's inertia passes for no contact."""
 _SOFT = 1500.0
@@ -130,9 +132,11 @@ async def _until_pushed(arm: Arm, descent: Descent, free: deque[Array]) -> bool:
     """`free` gathers the wrenches on the way."""
     height, speed, late = max(arm.state.pose.z, descent.floor), 0.0, 0
     hasty = min(_HASTE * descent.speed, _FASTEST)
+    harmless = Approach(arm, _DOWN, arm.limits.speed)
     while late < _CATCH_UP:
         wanted = hasty if height > descent.ceiling else descent.speed
-        wanted = min(wanted, arm.limits.speed, math.sqrt(2 * _GENTLY * (height - descent.floor)))
+        stoppable = math.sqrt(2 * _GENTLY * (height - descent.floor))
+        wanted = min(wanted, harmless.at(-height), stoppable)
         speed += np.clip(wanted - speed, -2 * _GENTLY * TICK, _GENTLY * TICK)
         height = max(height - speed * TICK * arm.limits.pace, descent.floor)
         late += height == descent.floor

@@ -8,18 +8,20 @@ from tactree import Failure, Pose
 from tactree.hal.effective_mass import effective_mass
 from tactree.skills.contact import guarded_move, press
 from tactree.skills.grasping import open_gripper, pick
+from tactree.skills.insertion import force_insert
 from tactree.skills.motion import move_joints, move_to
 from tactree.testing import SimBench
 
+DEVICES = "devices: {arm: {type: panda}, gripper: {type: franka_hand}, wrist: {type: force_torque}}"
 DOWN = Pose(rpy=(math.pi, 0, 0))
 OUTSTRETCHED = DOWN.rotated((0, -math.pi / 2, 0)).shifted((0.92, 0, 0.56))
 
 
-def bench(folder, underside, width=0.06):
+def bench(folder, underside, width=0.06, limit=35):
     """An arm, and a rigid block that is 60 mm high."""
     at, size = ", ".join(f"{each} m" for each in underside), f"{width} m, {width} m, 60 mm"
     (cell := folder / "cell.yaml").write_text(
-        "devices: {arm: {type: panda}, gripper: {type: franka_hand}, wrist: {type: force_torque}}\n"
+        f"{DEVICES}\nlimits: {{force: {limit} N}}\n"
         f"objects: {{block: {{type: box, at: {{position: [{at}]}}, size: [{size}]}}}}"
     )
     return SimBench(cell)
@@ -65,6 +67,45 @@ def test_a_press_across_a_gap_strikes_within_the_limit(tmp_path):
         robot.run(move_to, pose=DOWN.shifted((0.36, 0, 0.08)))
         robot.run(press, direction=(0, 0, -1), force=20)
         assert 18 < robot.peak_force < 35
+
+
+@pytest.mark.parametrize("limit", [5, 10, 20])
+def test_a_target_inside_a_block_is_leant_on_steadily_at_a_low_limit(tmp_path, limit):
+    with bench(tmp_path, (0.33, 0, 0), limit=limit) as robot:
+        robot.run(open_gripper, width=0)
+        robot.run(move_to, pose=(start := DOWN.shifted((0.33, 0, 0.08))), speed=0.1)
+        loads = []
+        for tick in range(250):
+            robot.arm.track(start.shifted((0, 0, -0.0002 * tick)))
+            robot.step()
+            loads.append(robot.arm.state.load)
+        assert loads[-50:] == pytest.approx([limit] * 50, abs=1.5)
+
+
+@pytest.mark.parametrize("off", [-0.008, 0.015])
+def test_a_pick_gives_way_to_a_part_that_stands_in_a_socket(tmp_path, off):
+    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
+objects:
+  socket: {{type: hole, at: {{position: [0.5 m, 0 m, 30 mm]}}, size: 20 mm, clearance: 0.2 mm}}
+  peg: {{type: peg, at: {{position: [0.5 m, 0 m, 15 mm]}}, size: 20 mm}}
+""")
+    with SimBench(cell) as robot:
+        robot.run(pick, at=Pose((0.5, off, 0.015)))
+        assert robot.peak_force < 30
+        assert robot.gripper.source.y == pytest.approx(0, abs=0.001)
+
+
+def test_a_part_is_seated_on_a_blind_holes_floor_within_a_low_limit(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text("""extends: peg_held
+inputs: {position_error: 1 mm, yaw_error: 1 deg}
+limits: {force: 20 N}
+frames: {hole: {position: [350 mm, 100 mm, 30 mm]}}
+objects: {socket: {depth: 12 mm}}
+""")
+    with SimBench(cell, 3) as robot:
+        with pytest.raises(Failure, match=r"drove the part in 1\d\.\d mm of 15"):
+            robot.run(force_insert, hole=Pose((0.35, 0.1, 0.03)), depth=0.015)
+        assert robot.peak_force < 26
 
 
 def test_a_press_is_slowed_with_the_arm_and_still_comes_to_its_force(robot):

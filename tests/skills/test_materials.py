@@ -24,6 +24,12 @@ def test_a_frictionless_wall_is_unknown_and_its_stiffness_is_told(robot):
     assert robot.arm.state.pose.z > wall.z
 
 
+def test_a_pace_that_is_too_slow_for_the_slide_is_refused(robot):
+    robot.arm.limits = type(robot.arm.limits)(pace=0.05)
+    with pytest.raises(Failure, match=r"needs 40 mm/s.* allow 25"):
+        robot.run(identify_material)
+
+
 def test_nothing_within_reach_is_no_material(robot):
     with pytest.raises(Failure) as failure:
         robot.run(identify_material, travel=0.003)

@@ -27,6 +27,9 @@ _CHASE = (1 - _POLE) ** 2
 _EASE = _CHASE / 2 - _POLE**2
 _CATCH_UP, _CATCH_UP_BRAKING = 30.0, 4.0
 """1/s and rad/s² at which a follower makes up what the limits have cost it."""
+_WARY = 0.5
+"""s in which feedforward and dampers come to follow the reference again, after a load held it back.
+If they did so as soon as the tool bounced off, they would drive it into the next blow."""
 _ONES = (1.0, 1.0, 1.0)
 
 
@@ -55,11 +58,13 @@ def plan(servo: Record, mode: int) -> None:
     elif mode == FOLLOW:
         _wish_leader(servo)
     safety.confine(servo, wish)
+    servo.wary = max(servo.wary - tick / _WARY, 0.0)
     if safety.yield_to_load(servo, wish):
         safety.confine(servo, wish)
-        servo.feedforward = 0.0
-        for k in range(6):
-            servo.leading[k] = 0.0
+        servo.wary = 1.0
+    servo.feedforward *= 1.0 - servo.wary
+    for k in range(6):
+        servo.leading[k] *= 1.0 - servo.wary
     _accelerate(servo, tick)
 
 

@@ -84,6 +84,8 @@ def settle(
     problems, values = Problems(), {}
     for name in settings.keys() - inputs.keys():
         cure = suggest(prefix + name, [prefix + known for known in inputs])
+        if name.startswith(prefix) and name.removeprefix(prefix) in inputs:
+            cure = f"here it is just {quoted(name.removeprefix(prefix))}"
         if name in of_cell:
             cure = f'did you mean "cell.{name}"?'
         problems.add(Place(f"--set {prefix}{name}"), f"there is no input {quoted(name)}; {cure}")

@@ -134,7 +134,7 @@ async def _slide_home(fit: Fit, dip: Dip, force: float) -> float | None:
             yaws.append(min(max(yaws[-1] + step, -_MOST_YAW), _MOST_YAW))
             fit.turn_hole(yaws[-1] - yaws[-2])
             pose = fit.tool_for(tilted)
-        square = len(yaws) == _SQUARE_TICKS and abs(yaws[-1] - yaws[0]) < _SQUARE
+        square = len(yaws) == _SQUARE_TICKS and abs(yaws[-1] - yaws[0]) < _SQUARE * fit.tempo
         if stall(passed) and blocked > _IN_CORNER and square:
             return lowest
         if norm(position - start) > width or max(stall.lasted, turning) > _PATIENCE:

@@ -48,6 +48,8 @@ _MOST_BEYOND = 0.003
 """m past its depth. A tool that goes further is sliding down the part."""
 _WITHDRAW_FORCE = 18.0
 """N"""
+_QUICKEST_TURN = 0.5
+"""rad/s at which a part is righted, turned or rocked."""
 _LINGERING = 0.97
 """Per tick. The wrist feels a part's weight only between its knocks on the walls."""
 
@@ -71,6 +73,8 @@ class Fit:
         self._placed: ArmState | None = None
         self.sinking = Sinking(self.height)
         self._ramp = Ramp()
+        self.tempo = min(arm.limits.turn_speed * arm.limits.pace / _QUICKEST_TURN, 1.0)
+        """The rate of the clock that `tick` keeps, so that a slowed arm can follow."""
         self.hanging = 0.0
         """N that pull the part in, as when it has grown heavier. Each push is that much less."""
 
@@ -108,7 +112,7 @@ class Fit:
         passed = await tick()
         self.sinking.note(self.height, pad_load(self.arm.state))
         self.hanging = max(-self.force.item(2) - RESIDUE, _LINGERING * self.hanging)
-        return passed
+        return passed * self.tempo
 
     def turn_hole(self, yaw: float) -> None:
         """Believe from now on that the hole is turned a little further about its own axis."""

@@ -35,7 +35,7 @@ _DESCENT_SPEED, _BUMP = 0.04, 8.0
 _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
 _FIXED = 8.0
-"""N with which a part that resists the finger that lands first shows that it will not move."""
+"""N with which a part that resists a finger or the lift shows that it will not move."""
 _YIELDING = (STIFFNESS[0], 500.0, *STIFFNESS[2:])
 """In the tool's axes: soft along the line on which the fingers close."""
 _PAST = 0.7
@@ -136,9 +136,10 @@ async def pick(
 ) -> Length:
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
-    It may weigh up to 2 kg. The arm carries that weight, and leaves it out of the wrench.
+    It may weigh up to 2 kg, less under a low force limit: its weight should stay near half of that.
+    Once it is up, the arm carries that weight, and leaves it out of the wrench.
     `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
-    Any collision is `blocked`, and a part that is lost in the lift is `dropped`.
+    A collision or a stuck part is `blocked`, and a part that is lost in the lift is `dropped`.
     A part that will not move sideways, as in a socket, draws the hand into line with it.
 
     Args:
@@ -175,7 +176,7 @@ async def pick(
         await _refuse_weight(arm, empty, heaviest)
     if not gripper.state.holding:
         raise Failure("dropped", "the part slid out of the fingers as they lifted it")
-    await weigh_if_heavy(arm)
+    await _take_weight(arm)
     return gripper.state.width
 
 
@@ -286,6 +287,15 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
         met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
         raise Failure("blocked", f"the hand {met} as the fingers closed")
     raise Failure("missed_grasp", "the fingers closed on nothing")
+
+
+async def _take_weight(arm: Arm) -> None:
+    """A weight stays when the arm stops pulling. The drag of pads on a part that is stuck goes."""
+    pull = -arm.state.wrench.force.item(2)
+    await weigh_if_heavy(arm)
+    if pull > _FIXED and arm.carried - arm.state.wrench.force.item(2) < pull / 2:
+        cause = f"something holds the part down with {pull:.0f} N"
+        raise Failure("blocked", f"{cause}, so the fingers may only have slid up it")
 
 
 async def _refuse_weight(arm: Arm, empty: Array, heaviest: float) -> None:

@@ -26,7 +26,14 @@ from tactree.core.quantities import (
 from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
-from tactree.skills.paths import plan_joints, plan_line, refuse_many_points, refuse_outside, where
+from tactree.skills.paths import (
+    limit_met,
+    plan_joints,
+    plan_line,
+    refuse_many_points,
+    refuse_outside,
+    where,
+)
 
 SPEED = 0.25
 """m/s. What ISO 10218 calls reduced speed."""
@@ -205,7 +212,7 @@ async def _settle(arm: Arm, goal: Pose, guard: Guard) -> None:
             return
         if waited > _SETTLING:
             off = f"{norm(miss) * 1e3:.1f} mm and {math.degrees(pose.angle_to(goal)):.1f}°"
-            raise Failure("blocked", f"the tool stopped {off} from {where(goal)}")
+            raise Failure("blocked", f"the tool stopped {off} from {where(goal)}{limit_met(arm)}")
         if at_rest(arm):
             gain = _SAG_RATE * TICK
             aim = aim.shifted(gain * miss).rotated(gain * pose.turn_to(goal))

@@ -15,6 +15,7 @@ from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
 from tactree.hal.envelope import Clash, Jaws
 from tactree.hal.loads import REACH
+from tactree.perception.grip_load import whole_load
 
 JOINT_SPEED_SHARE = 0.6
 """Of a joint's top speed. The servo allows a little more, so that it keeps up."""
@@ -141,6 +142,8 @@ def limit_met(arm: ArmView) -> str:
     dexterity = np.linalg.svdvals(arm.model.jacobian(arm.state.joints)).prod()
     if dexterity < 1.2 * LEAST_DEXTERITY:
         return ", since it is too folded or too stretched there, close to a singularity"
+    if (load := whole_load(arm).magnitude) > arm.limits.force / 2:
+        return f", since it bears {load:.0f} N and the cell's force limit is {arm.limits.force:g} N"
     return ""
 
 

@@ -46,6 +46,8 @@ async def check_seated(
     reached = deep_enough(surface - fit.height, depth, push)
     if reached - (doubtful := fit.sinking.doubtful(borne)) < depth:
         cause = f"the grip bears {borne:.0f} N, too little for the push"
+        if hardest < _PROOF_OF_PUSH * push:
+            cause = f"within the cell's force limit, the grip is shown to bear only {borne:.0f} N"
         slide = f"the fingers may have slid {doubtful * 1e3:.1f} mm down the part"
         raise Failure("slipped", f"{cause}, so {slide}")
     return reached - doubtful

@@ -11,7 +11,7 @@ from tactree.hal.arm import Arm
 from tactree.hal.device import TICK
 from tactree.perception.material_features import SHORTEST, Touch
 from tactree.perception.material_properties import SLIDE_SPEED
-from tactree.skills.contact import guarded_move, refuse_over_limit, tare
+from tactree.skills.contact import guarded_move, tare
 from tactree.skills.model import tick
 from tactree.skills.motion import move_to
 
@@ -30,6 +30,8 @@ _DEEPEST = 0.015
 """m that the press may go on for after the first contact."""
 _MOST_DRAG = 3 * FORCE
 """N. More is no friction, but an obstacle."""
+_LEAST_LIMIT = 15.0
+"""N. From half of the cell's limit on, the servo holds a slide back."""
 _OFF_TICKS = 8
 """So long without contact, the tip has run off an edge, and not just skipped over a bump."""
 _SHORT = 0.005
@@ -37,7 +39,9 @@ _SHORT = 0.005
 
 
 def refuse_weak_or_slow(arm: Arm) -> None:
-    refuse_over_limit(arm, FORCE)
+    if arm.limits.force < _LEAST_LIMIT:
+        cause = f"under a force limit of less than {_LEAST_LIMIT:g} N, materials feel different"
+        raise Failure("over_limit", cause)
     if (top := arm.limits.speed * arm.limits.pace) < SLIDE_SPEED:
         needs = f"the slide needs {SLIDE_SPEED * 1e3:.0f} mm/s"
         cause = f"{needs}, and the cell's limit and the pace allow {top * 1e3:.3g}"

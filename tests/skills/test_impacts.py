@@ -4,12 +4,14 @@ import mujoco
 import numpy as np
 import pytest
 
+import tactree
 from tactree import Failure, Pose
 from tactree.hal.effective_mass import effective_mass
 from tactree.skills.contact import guarded_move, press
 from tactree.skills.grasping import open_gripper, pick
 from tactree.skills.insertion import force_insert
 from tactree.skills.motion import move_joints, move_to
+from tactree.skills.probing import probe_surface
 from tactree.testing import SimBench
 
 DEVICES = "devices: {arm: {type: panda}, gripper: {type: franka_hand}, wrist: {type: force_torque}}"
@@ -93,6 +95,40 @@ objects:
         robot.run(pick, at=Pose((0.5, off, 0.015)))
         assert robot.peak_force < 30
         assert robot.gripper.source.y == pytest.approx(0, abs=0.001)
+
+
+def test_a_pick_of_a_part_that_is_stuck_does_not_pass_for_a_lift(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
+objects:
+  part:
+    {{type: box, at: {{position: [0.5 m, 0 m, 0 m]}}, size: [4 cm, 4 cm, 5 cm], grip_friction: 0.2}}
+""")
+    with SimBench(cell) as robot, pytest.raises(Failure, match="holds the part down"):
+        robot.run(pick, at=Pose((0.5, 0, 0)), lift=0.01)
+
+
+def test_a_part_too_heavy_for_the_force_limit_is_told_from_an_obstacle(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
+limits: {{force: 8 N}}
+objects: {{peg: {{type: peg, at: {{position: [0.5 m, 0 m, 0 m]}}, mass: 0.6 kg}}}}
+""")
+    with SimBench(cell) as robot, pytest.raises(Failure, match="force limit is 8 N"):
+        robot.run(pick, at=Pose((0.5, 0, 0)))
+
+
+def test_probing_near_the_base_does_not_bounce_at_a_low_limit(tmp_path):
+    with bench(tmp_path, (0.35, 0, 0.04), width=0.1, limit=15) as robot:
+        robot.run(open_gripper, width=0)
+        corner, opposite = Pose((0.315, -0.035, 0.09)), Pose((0.385, 0.035, 0.13))
+        robot.run(probe_surface, corner=corner, opposite=opposite, touches=9)
+        assert robot.peak_force < 20
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_much_slowed_insertion_still_goes_in_and_is_no_rougher(seed):
+    settings = {"cell.cameras": "false", "cell.position_error": "1 mm", "cell.yaw_error": "1.5 deg"}
+    result = tactree.load("assemble", settings=settings, speed=0.05).run(seed=seed)
+    assert result.succeeded and result.peak_force < 16
 
 
 def test_a_part_is_seated_on_a_blind_holes_floor_within_a_low_limit(tmp_path):

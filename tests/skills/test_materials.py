@@ -24,9 +24,12 @@ def test_a_frictionless_wall_is_unknown_and_its_stiffness_is_told(robot):
     assert robot.arm.state.pose.z > wall.z
 
 
-def test_a_pace_that_is_too_slow_for_the_slide_is_refused(robot):
-    robot.arm.limits = type(robot.arm.limits)(pace=0.05)
-    with pytest.raises(Failure, match=r"needs 40 mm/s.* allow 25"):
+@pytest.mark.parametrize(
+    ("limits", "words"), [({"pace": 0.05}, "allow 25"), ({"force": 10.0}, "feel different")]
+)
+def test_limits_that_would_change_the_slide_are_refused(robot, limits, words):
+    robot.arm.limits = type(robot.arm.limits)(**limits)
+    with pytest.raises(Failure, match=words):
         robot.run(identify_material)
 
 

@@ -24,7 +24,7 @@ from tactree.cells.judge import Verdict
 from tactree.skills.contact import force_below, guarded_move
 from tactree.skills.grasping import close_gripper, holding, pick
 from tactree.skills.motion import move_to
-from tactree.testing import FakeBench
+from tactree.testing import FakeBench, SimBench
 
 
 @skill(fails=["no_contact"])
@@ -238,3 +238,8 @@ def test_a_tree_keeps_its_own_time_limit_unless_it_is_endless(robot, stated, sec
     robot.time_limit = 0.3
     result = robot.run_tree(f"time_limit: {stated}\ndo: [wait: 1 s]")
     assert (result.reason, result.seconds) == ("time_limit", pytest.approx(seconds))
+
+
+def test_a_setting_spelt_as_for_a_tree_is_told_its_own_name():
+    with pytest.raises(InputError, match='here it is just "size"'):
+        SimBench("peg_in_hole", settings={"cell.size": "12 mm"})

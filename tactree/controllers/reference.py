@@ -58,7 +58,8 @@ def plan(servo: Record, mode: int) -> None:
     elif mode == FOLLOW:
         _wish_leader(servo)
     safety.confine(servo, wish)
-    servo.wary = max(servo.wary - tick / _WARY, 0.0)
+    # A follower has no feedforward, and its leader would feel it lag.
+    servo.wary = 0.0 if mode == FOLLOW else max(servo.wary - tick / _WARY, 0.0)
     if safety.yield_to_load(servo, wish):
         safety.confine(servo, wish)
         servo.wary = 1.0

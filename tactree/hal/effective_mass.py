@@ -32,9 +32,18 @@ _LEAST_MOBILITY = 1e-4 * np.eye(6)
 
 def effective_mass(model: ArmModel, joints: Array, along: Direction) -> float:
     """kg, for a unit vector."""
+    return norm(np.linalg.solve(_mobility(model, joints), np.append(along, (0, 0, 0)))[:3])
+
+
+def pinned_inertia(model: ArmModel, joints: Array) -> float:
+    """kg·m² about the worst axis, with the tool point held still."""
+    return float(np.linalg.eigvalsh(np.linalg.inv(_mobility(model, joints))[3:, 3:])[-1])
+
+
+def _mobility(model: ArmModel, joints: Array) -> Array:
     jacobian = model.jacobian(joints)
-    mobility = jacobian @ np.linalg.solve(_joint_inertia(model, joints), jacobian.T)
-    return norm(np.linalg.solve(mobility + _LEAST_MOBILITY, np.append(along, (0, 0, 0)))[:3])
+    mobility: Array = jacobian @ np.linalg.solve(_joint_inertia(model, joints), jacobian.T)
+    return mobility + _LEAST_MOBILITY
 
 
 def _joint_inertia(model: ArmModel, joints: Array) -> Array:

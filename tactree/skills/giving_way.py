@@ -10,6 +10,7 @@ from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Force, Length, Positive
 from tactree.hal.arm import AXES, STIFFNESS, Arm
 from tactree.hal.device import TICK
+from tactree.hal.effective_mass import pinned_inertia
 from tactree.hal.gripper import Gripper
 from tactree.skills.contact import tare
 from tactree.skills.grasping import refuse_grip
@@ -20,6 +21,8 @@ TURN_STIFFNESS = 20.0
 _TILT_RATE = 8.0
 """1/s at which a torque dies away. With the tool point pinned, the whole arm swings about it, and
 the servo's own torque axes, which are tuned for the wrist's inertia, would ring."""
+_USUAL_INERTIA, _LOOK = 1.5, 25
+"""kg·m² of that swing, beyond which the rate must fall, and the ticks between two looks at it."""
 
 _CLOSING = 0.005
 """m/s of the gap. The finger that lands first then pushes with about 2 N."""
@@ -82,7 +85,7 @@ class GivingWay:
         """`frame` stands where it does at the start, and its origin rides with the tool."""
         self._arm, self._frame, self._tilting = arm, frame, np.arange(3) < tilting
         self._tool_T_frame = arm.state.pose.inverse() @ frame
-        self._tilt = np.zeros(3)
+        self._tilt, self._ticks, self._haste = np.zeros(3), 0, 1.0
         self._springs = (*STIFFNESS[:3], *np.where(self._tilting, STIFFNESS[3:], TURN_STIFFNESS))
         lever = arm.state.pose.distance_to(frame)
         # Turning about a distant origin strains the linear spring too.
@@ -96,7 +99,11 @@ class GivingWay:
     def track(self, pose: Pose) -> None:
         """Call this once a tick, in place of the arm's own."""
         axes, torque = self._frame.rotation, self._arm.state.wrench.at(self.frame).torque
-        self._tilt += self._gain * axes @ (self._tilting * (torque @ axes))
+        if self._ticks % _LOOK == 0:
+            inertia = pinned_inertia(self._arm.model, self._arm.state.joints)
+            self._haste = min(_USUAL_INERTIA / inertia, 1.0)
+        self._ticks += 1
+        self._tilt += self._haste * self._gain * axes @ (self._tilting * (torque @ axes))
         self._arm.track(
             pose.rotated(self._tilt, self._frame.position),
             frame=self._frame,

@@ -95,7 +95,8 @@ async def close_gripper(
     """Close the fingers on a part and keep squeezing. Returns the part's width.
 
     The arm does not give way, so a part that is off centre is dragged with up to the grip.
-    For one that cannot move, use `pick` or `grip_in_place`.
+    For one that cannot move, use `pick` or `grip_in_place`. Once a heavy part is up, `tare`:
+    until then the tool sinks by 2 mm a kilogram whenever a skill ends.
 
     Args:
         force: The grip. The Franka Hand gives 30 to 70 N.
@@ -171,7 +172,7 @@ async def pick(
         at, grip = at.shifted(aside), grip.shifted(aside)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
-    await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
+    await _lift(arm, above, speed)
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
     if not gripper.state.holding:
@@ -287,6 +288,16 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
         met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
         raise Failure("blocked", f"the hand {met} as the fingers closed")
     raise Failure("missed_grasp", "the fingers closed on nothing")
+
+
+async def _lift(arm: Arm, above: Pose, speed: float) -> None:
+    try:
+        await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
+    except Failure as failure:
+        if failure.reason != "blocked":
+            raise
+        cause = f"the part is stuck, or too heavy for the cell's limit of {arm.limits.force:g} N"
+        raise Failure("blocked", f"{cause}: {failure.message}") from None
 
 
 async def _take_weight(arm: Arm) -> None:

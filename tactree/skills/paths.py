@@ -9,7 +9,7 @@ import numpy as np
 from tactree.controllers.arm_model import LEAST_DEXTERITY
 from tactree.controllers.trajectories import ACCELERATION, joint_line, straight_line
 from tactree.core.errors import Failure
-from tactree.core.geometry import Pose
+from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array
 from tactree.hal.arm import Arm, ArmView
 from tactree.hal.device import TICK
@@ -142,8 +142,18 @@ def limit_met(arm: ArmView) -> str:
     dexterity = np.linalg.svdvals(arm.model.jacobian(arm.state.joints)).prod()
     if dexterity < 1.2 * LEAST_DEXTERITY:
         return ", since it is too folded or too stretched there, close to a singularity"
-    if (load := whole_load(arm).magnitude) > arm.limits.force / 2:
-        return f", since it bears {load:.0f} N and the cell's force limit is {arm.limits.force:g} N"
+    return _load_met(arm)
+
+
+def _load_met(arm: ArmView) -> str:
+    """A clause on a load that is over half of its limit, where the servo starts to give way."""
+    load, limits = whole_load(arm), arm.limits
+    if (torque := norm(load.torque)) > limits.torque / 2:
+        most = f"the cell's torque limit is {limits.torque:g} Nm"
+        return f", since it bears {torque:.2g} Nm and {most}"
+    if load.magnitude > limits.force / 2:
+        most = f"the cell's force limit is {limits.force:g} N"
+        return f", since it bears {load.magnitude:.0f} N and {most}"
     return ""
 
 

@@ -14,7 +14,7 @@ from tactree.core.quantities import Array, Force, Length, Positive, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.grip_load import note_bias
-from tactree.skills.contact import tare, weigh_if_heavy
+from tactree.skills.contact import RESIDUE, tare, weigh_if_heavy
 from tactree.skills.grasping import (
     LIFT_SPEED,
     close_gripper,
@@ -149,5 +149,9 @@ async def _way_to_centre(arm: Arm, grip: Pose, spot: Pose) -> float:
         arm.track(grip.shifted(height * spot.axis("z")))
         height += _TRIAL_SPEED * await tick()
         readings.append(arm.state.wrench.vector)
-    force, torque = np.mean(readings[len(readings) // 2 :], axis=0).reshape(2, 3) @ spot.rotation
+    load = np.mean(readings[len(readings) // 2 :], axis=0)
+    if load[2] < -RESIDUE:  # The stretched spring bears it, and would drop it at the next target.
+        arm.hold()
+        arm.tare((0, 0, load[2], 0, 0, 0))
+    force, torque = load.reshape(2, 3) @ spot.rotation
     return 0.0 if abs(torque[1]) < _BALANCED else float(torque[1] / max(-force[2], _LIGHTEST))

@@ -25,7 +25,7 @@ from tactree.perception.grip_twist import Twist, bearable_torque
 from tactree.skills.contact import unit
 from tactree.skills.giving_way import TURN_STIFFNESS, GivingWay
 from tactree.skills.model import skill, tick
-from tactree.skills.paths import refuse_clash
+from tactree.skills.paths import limit_met, refuse_clash
 
 _SETTLED = 0.15
 """s over which a stop must stand still."""
@@ -158,7 +158,9 @@ class _Turning:
                 self._refuse_jolt(self._arm.state.wrench.torque - before, jolt)
             if self._aimed - self.angle > _LEFT_BEHIND + torque / TURN_STIFFNESS:
                 short = f"{degrees(self.angle):.0f}°, though it feels only {self._felt:.2f} Nm"
-                raise Failure("unreachable", f"the arm could only turn {short}")
+                raise Failure(
+                    "unreachable", f"the arm could only turn {short}{limit_met(self._arm)}"
+                )
         return True
 
     async def stands(self, torque: float) -> bool:

@@ -1,6 +1,7 @@
 """turn, grip_in_place and torque_below, on the fake robot and in MuJoCo."""
 
 from math import degrees, pi, radians
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -103,6 +104,21 @@ def test_torque_below_fails_with_the_torque_that_it_measured(robot, tree):
     for ports, torque in ("limit: 0.1 Nm", 0.5), ("limit: 0.1 Nm, axis: z", 0.4):
         message = robot.run_tree(tree % f"torque_below: {{{ports}}}").message
         assert message.endswith(f"; measured {torque} N·m")
+
+
+def test_a_turn_near_full_stretch_stays_steady(tmp_path):
+    example = Path(__file__).parents[2] / "examples/button_and_key/cell.yaml"
+    key = Pose((0.76, 0, 0.3))
+    (cell := tmp_path / "cell.yaml").write_text(
+        f"extends: {example}\nframes: {{key: {{position: [0.76 m, 0 m, 0.3 m]}}}}"
+    )
+    with SimBench(cell, 1) as robot:
+        robot.run(open_gripper, width=0.014)
+        for height, speed in (0.03, 0.25), (0, 0.03):
+            robot.run(move_to, pose=key @ Pose((0, 0, height), rpy=(pi, 0, 0)), speed=speed)
+        robot.run(grip_in_place)
+        robot.run(turn, about=key, by=-2, until_stop=True)
+        assert robot.peak_force < 8
 
 
 def test_turns_to_a_stop_in_mujoco(tmp_path):

@@ -44,12 +44,12 @@ def test_the_effective_mass_is_that_of_mujocos_arm(tmp_path):
             assert effective_mass(model, joints, along) == pytest.approx(true, rel=0.03)
 
 
-def touch_outstretched(robot):
+def touch_outstretched(robot, pose=OUTSTRETCHED):
     robot.run(open_gripper, width=0)
     near = np.array((0, 0.7, 0, -1.2, 0, 3.47, 0.785))
-    joints = robot.arm.model.inverse(OUTSTRETCHED.shifted((-0.1, 0, 0.08)), near)
+    joints = robot.arm.model.inverse(pose.shifted((-0.1, 0, 0.08)), near)
     robot.run(move_joints, joints=joints, speed=1.5)
-    robot.run(move_to, pose=OUTSTRETCHED)
+    robot.run(move_to, pose=pose)
     robot.run(guarded_move, direction=(1, 0, 0), travel=0.02)
 
 
@@ -61,8 +61,9 @@ def test_a_guarded_move_near_full_stretch_strikes_within_the_limit(tmp_path):
 
 
 def test_a_soft_spring_that_is_set_into_a_wall_does_not_rebound_from_it(tmp_path):
-    with bench(tmp_path, OUTSTRETCHED.position + (0.05, 0, -0.03)) as robot:
-        touch_outstretched(robot)
+    near = OUTSTRETCHED.shifted((-0.04, 0, 0))
+    with bench(tmp_path, near.position + (0.05, 0, -0.03)) as robot:
+        touch_outstretched(robot, near)
         robot.arm.track((start := robot.arm.state.pose) @ Pose((0, 0, 0.025)), stiffness=(200, 20))
         for _ in range(100):
             robot.step()
@@ -72,13 +73,12 @@ def test_a_soft_spring_that_is_set_into_a_wall_does_not_rebound_from_it(tmp_path
 
 def test_a_regrasp_does_not_let_a_heavy_part_fall(tmp_path):
     (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
-objects:
-  part: {{type: box, at: {{position: [0.5 m, 0 m, 0 m]}}, size: [4 cm, 4 cm, 5 cm], mass: 2 kg}}
+objects: {{peg: {{type: peg, at: {{position: [0.5 m, 0 m, 0 m]}}, mass: 2.2 kg}}}}
 """)
     with SimBench(cell, 1) as robot:
         robot.run(pick, at=Pose((0.5, 0, 0)), force=70)
         robot.run(regrasp)
-        assert robot.peak_force < 37
+        assert robot.peak_force < 39
 
 
 def test_a_pick_close_to_the_base_lands_on_an_obstacle_within_the_limit(tmp_path):

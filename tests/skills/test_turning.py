@@ -112,7 +112,7 @@ def test_a_turn_near_full_stretch_stays_steady(tmp_path):
     (cell := tmp_path / "cell.yaml").write_text(
         f"extends: {example}\nframes: {{key: {{position: [0.76 m, 0 m, 0.3 m]}}}}"
     )
-    with SimBench(cell, 1) as robot:
+    with SimBench(cell, 2) as robot:
         robot.run(open_gripper, width=0.014)
         for height, speed in (0.03, 0.25), (0, 0.03):
             robot.run(move_to, pose=key @ Pose((0, 0, height), rpy=(pi, 0, 0)), speed=speed)

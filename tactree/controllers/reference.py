@@ -99,21 +99,20 @@ def _set_springs(servo: Record) -> None:
     servo.jointwise = servo.mode == JOINT or (servo.mode == FOLLOW and command.diagonal > 0)
     # In contact a follower's feedforward would come back to the leader as a force.
     servo.feedforward = 0.0 if servo.mode == FOLLOW else 1.0
-    firmness = 1.0
+    servo.firmness = 1.0
     for k in range(6):
         forced = cartesian and command.force_axes[k] > 0.0
         servo.stiffness[k] = command.stiffness[k] if own and not forced else STIFFNESS[k]
         servo.damping[k] = _damping(servo.stiffness[k], INERTIA[k])
         servo.leading[k] = 0.0 if forced else 1.0
         servo.feedforward *= servo.leading[k]
-        firmness = min(firmness, servo.stiffness[k] / STIFFNESS[k])
+        servo.firmness = min(servo.firmness, servo.stiffness[k] / STIFFNESS[k])
     for i in range(JOINTS):
         servo.joint_stiffness[i] = command.joint_stiffness[i]
         servo.joint_damping[i] = _damping(command.joint_stiffness[i], JOINT_INERTIA[i])
         if servo.jointwise:
-            firmness = min(firmness, command.joint_stiffness[i] / gains.JOINT_STIFFNESS[i])
-    # A soft spring could not hold a blocked tool against the feedforward that brakes the reference.
-    servo.feedforward *= firmness
+            share = command.joint_stiffness[i] / gains.JOINT_STIFFNESS[i]
+            servo.firmness = min(servo.firmness, share)
 
 
 @helper
@@ -191,15 +190,15 @@ def _wish_leader(servo: Record) -> None:
 
 @helper
 def _accelerate(servo: Record, tick: float) -> None:
-    accelerations, keep = servo.accelerations, 1.0
+    accelerations, effort = servo.accelerations, 0.0
     for i in range(JOINTS):
         accelerations[i] = (servo.wish[i] - servo.reference.speeds[i]) / tick
-        keep = min(keep, v.share(abs(accelerations[i]), gains.JOINT_ACCELERATION))
+        effort = max(effort, abs(accelerations[i]) / gains.JOINT_ACCELERATION)
     linear, angular = twist_of(servo.reference.jacobian, accelerations)
-    keep = min(
-        keep,
-        v.share(v.norm(linear), gains.ACCELERATION),
-        v.share(v.norm(angular), gains.TURN_ACCELERATION),
+    effort = max(
+        effort, v.norm(linear) / gains.ACCELERATION, v.norm(angular) / gains.TURN_ACCELERATION
     )
     for i in range(JOINTS):
-        accelerations[i] *= keep
+        accelerations[i] *= v.share(effort, 1.0)
+    # A soft spring could not hold a blocked tool against all that brakes the reference.
+    servo.feedforward *= v.share(min(effort, 1.0), servo.firmness)

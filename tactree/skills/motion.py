@@ -23,7 +23,7 @@ from tactree.core.quantities import (
     Range,
     Speed,
 )
-from tactree.hal.arm import Arm
+from tactree.hal.arm import STIFFNESS, Arm, CartesianTarget
 from tactree.hal.device import TICK
 from tactree.skills.model import skill, tick
 from tactree.skills.paths import (
@@ -78,6 +78,8 @@ async def move_to(
     """
     poses = plan_line(arm, pose, speed, acceleration, via, blend)
     guard = Guard(arm, force)
+    if isinstance(arm.target, CartesianTarget) and arm.target.stiffness is not STIFFNESS:
+        arm.hold()  # A soft spring is stretched. Stiffened as it is, it would throw the tool.
     await _play(poses, lambda matrix: arm.track(Pose.from_matrix(matrix)), guard)
     await _settle(arm, pose, guard)
     return arm.state.pose

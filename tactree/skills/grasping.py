@@ -137,7 +137,7 @@ async def pick(
 ) -> Length:
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
-    It may weigh up to 2 kg, less under a low force limit: its weight should stay near half of that.
+    It may weigh up to 2 kg, and not much more than half of the cell's force limit.
     Once it is up, the arm carries that weight, and leaves it out of the wrench.
     `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
     A collision or a stuck part is `blocked`, and a part that is lost in the lift is `dropped`.

@@ -15,18 +15,12 @@ Each fails with one of the reasons that it lists, and a sentence that says why. 
 [one convention](architecture.md#frames). To add a skill, see [Writing skills](writing-skills.md).
 Yours can await these, imported from `tactree.skills.motion`, `.contact`, `.grasping`, `.insertion`
 and `.vision_insertion`.
-
-- A move ends within 1 mm and 1.5° of its goal. Over many small `move_by` steps that adds up, so
-  give `move_to` poses that all count from one start.
-- `pick` lifts up to 2 kg, and not much more than half of the cell's force limit. The hand gives way
-  to a part that cannot move sideways, and a part that is stuck is `blocked`.
-- `close_gripper` does not give way, and drags a part that is off centre. Once a heavy part is up,
-  `tare`: until then the tool sinks by 2 mm a kilogram whenever a skill ends.
 """
 
 
 def section(skill: dict) -> str:
-    lines = [f"## `{skill['name']}`", "", skill["description"], ""]
+    about = f"{skill['description']} {skill['details']}".rstrip()
+    lines = [f"## `{skill['name']}`", "", about, ""]
     if skill["ports"]:
         lines += ["| Port | Type | Default | Meaning |", "|---|---|---|---|"]
         for port in skill["ports"]:

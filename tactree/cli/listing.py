@@ -52,6 +52,7 @@ def _skill(skill: Skill[..., Any]) -> dict[str, Any]:
         "name": skill.name,
         "kind": "condition" if skill.is_condition else "action",
         "description": skill.summary,
+        "details": skill.details,
         "devices": [need.name for need in skill.devices],
         "ports": [_port(port) for port in skill.ports.values()],
         "one_of": skill.one_of,
@@ -101,6 +102,8 @@ def _show(entry: dict[str, Any], *, detailed: bool) -> None:
     say(f"      {'Condition: ' if entry.get('kind') == 'condition' else ''}{entry['description']}")
     if not detailed:
         return
+    if entry.get("details"):
+        say(f"      {entry['details']}")
     width = max((len(field["name"]) for field in fields), default=0)
     for field in fields:
         usual = f"default {field['default']}" if field["default"] is not None else "optional"

@@ -96,6 +96,11 @@ class Skill(Generic[_P, _R]):
         """The docstring's first paragraph, on one line."""
         return " ".join(self.doc.partition("\n\n")[0].split())
 
+    @property
+    def details(self) -> str:
+        """What it says after that, up to its `Args:`, on one line."""
+        return " ".join(self.doc.partition("\nArgs:")[0].partition("\n\n")[2].split())
+
     def __call__(self, *args: _P.args, **kwargs: _P.kwargs) -> _R:
         self.check_choices(kwargs)
         self._check_bounds(kwargs)

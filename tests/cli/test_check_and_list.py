@@ -11,6 +11,9 @@ from tactree import Arm, Force, Length, skill
 async def poke(arm: Arm, *, depth: Length, force: Force = 5.0) -> None:
     """Poke [bold]it[/].
 
+    Mind the
+    paint.
+
     Args:
         depth: How far.
     """
@@ -84,6 +87,7 @@ def test_a_users_skill_is_listed_with_its_ports(tactree, write):
     ]
     out = tactree("list skills --skills s.py").out
     assert "Poke [bold]it[/]." in out
+    assert "Mind the paint.\n" in out
     assert "How far." in out
 
 

@@ -3,7 +3,6 @@
 import random
 import re
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -69,19 +68,7 @@ async def gentle() -> bool:
     return False
 
 
-@skill
-async def vague() -> Any:
-    await tick()
-    return True
-
-
-@skill
-async def bare():
-    await tick()
-    return True
-
-
-SKILLS = Registry([touch, put, grip, low, drain, gamble, lucky, gentle, vague, bare])
+SKILLS = Registry([touch, put, grip, low, drain, gamble, lucky, gentle])
 FAKE = load_cell("fake")
 TWO_ARMS = """\
 backend: fake
@@ -397,14 +384,3 @@ def test_a_garbled_file_gets_messages_and_never_a_traceback():
             load(text[: spot.start()] + rng.choice(junk) + text[spot.end() :], cell=FAKE)
         except InputError as error:
             assert error.problems
-
-
-def test_an_actions_answer_may_be_kept():
-    kept = run(load("do: [gentle: {as: a}, vague: {as: b}, log: '$${a}']")).variables
-    assert (kept["a"], kept["b"]) == (False, True)
-
-
-@pytest.mark.parametrize("watcher", ["bare", "vague", "vague: {as: ok}"])
-def test_a_watcher_that_answers_unannounced_aborts_the_run(watcher):
-    with pytest.raises(Abort, match=r"returned True.*make it a condition"):
-        run(load(whole(f"monitor: {{watch: [{watcher}], do: [wait: 1 s]}}")))

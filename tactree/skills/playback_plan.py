@@ -27,7 +27,7 @@ from tactree.perception.generalising import (
 from tactree.perception.strokes import Stroke
 from tactree.skills.motion import SPEED
 from tactree.skills.paths import JOINT_SPEED_SHARE, refuse_clash, where
-from tactree.skills.striking import harmless_speed
+from tactree.skills.striking import harmless_speeds
 
 _SHORTEST_ENTRY = 0.4
 """s. A short way in may end in a contact, so it is taken slowly."""
@@ -143,7 +143,7 @@ def _courses(
     arm: ArmView, poses: Array, angles: Array, period: float, speed: float | None
 ) -> list[Course]:
     velocities, turns = np.diff(poses[:, :3], axis=0) / period, rotations(poses)
-    top = np.minimum(speed or _harmless_speeds(arm, angles, velocities), arm.limits.speed)
+    top = np.minimum(speed or _default_speeds(arm, angles, velocities), arm.limits.speed)
     spins = (turns[1:] * turns[:-1].inv()).as_rotvec() / period
     busiest = abs(np.diff(angles, axis=0) / period / arm.model.top_speed).max(axis=1, keepdims=True)
     return [
@@ -153,11 +153,11 @@ def _courses(
     ]
 
 
-def _harmless_speeds(arm: ArmView, angles: Array, velocities: Array) -> Array:
+def _default_speeds(arm: ArmView, angles: Array, velocities: Array) -> Array:
     """For each of the velocities, given the joint angles at which it starts."""
     speeds = np.linalg.norm(velocities, axis=1)
     if not len(moving := np.flatnonzero(speeds)):
         return np.full(len(speeds), np.inf)
     checked = np.append(moving[::_CHECK_EVERY], moving[-1])
-    harmless = [harmless_speed(arm, angles[at], velocities[at] / speeds[at]) for at in checked]
+    harmless = harmless_speeds(arm, angles[checked], velocities[checked] / speeds[checked, None])
     return np.interp(np.arange(len(speeds)), checked, harmless)

@@ -18,9 +18,14 @@ _BLOW_TICKS = 4
 """A force that has not lasted so long may be a blow, which is not to be added to."""
 
 
-def harmless_speed(arm: ArmView, joints: Array, along: Direction) -> float:
-    """At which the arm, in this posture, strikes a rigid surface within the cell's force limit."""
+def harmless_speeds(arm: ArmView, joints: Array, along: Direction) -> Array:
+    """At which the arm strikes a rigid surface within the cell's force limit, row by row."""
     return arm.limits.force / (_BLOW * effective_mass(arm.model, joints, along))
+
+
+def harmless_speed(arm: ArmView, joints: Array, along: Direction) -> float:
+    """The least of those, for one or several postures and directions."""
+    return float(harmless_speeds(arm, joints, along).min())
 
 
 def lead_for(speed: float) -> float:

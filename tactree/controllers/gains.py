@@ -19,6 +19,8 @@ FORCE_RATE = 14.0
 """1/s. How fast a force error dies away against a rigid surface; twice this would ring."""
 TORQUE_RATE = 30.0
 """1/s. The same for torques, where the wrist's small inertia allows more."""
+GIVING_WAY = 0.5
+"""The share of a cell's limit on force or torque from which the servo holds a motion back."""
 SEEK_SPEED = 0.05
 """m/s. The fastest that a force axis moves while it has nothing to push against."""
 SEEK_TURN_SPEED = 0.5

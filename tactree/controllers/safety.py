@@ -77,7 +77,7 @@ def leash(servo: Record) -> None:
 
 @helper
 def yield_to_load(servo: Record, speeds: Array) -> bool:
-    """Past half of a limit, press on only as fast as closes the rest. Returns whether that bit.
+    """Near a limit, press on only as fast as closes the rest. Returns whether that bit.
 
     This is force control with the limit as its target, so beyond the limit the tool backs off.
     """
@@ -100,7 +100,7 @@ def yield_to_load(servo: Record, speeds: Array) -> bool:
 def _give_way(load: Vec, speed: Vec, limit: float, stiffness: float) -> tuple[float, Vec]:
     """The fraction of `speed` that a load allows, and if none, the speed at which to back off."""
     size = v.norm(load)
-    if size < limit / 2:
+    if size < gains.GIVING_WAY * limit:
         return 1.0, v.ZERO
     into, allowed = -v.dot(speed, load) / size, gains.FORCE_RATE * (limit - size) / stiffness
     if allowed >= 0.0 or into <= allowed:

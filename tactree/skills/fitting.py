@@ -30,6 +30,8 @@ _ROCK_LEVERS, _ROCK_PERIOD = (0.025, 0.025, 0.02), 0.4
 """m and s. The torques that rock it are the push times these."""
 _MOST_LEAN = radians(10)
 """A part that yields further than this is toppling, not going in."""
+_LEAST_TORQUE = 2.0
+"""N·m. Under a lower limit, the servo may not hold a part upright against the rim."""
 _LEAST_LEAD, _MOST_LEAD = 1.5, 5.0
 """N by which a press leads the felt force. A part that gives way then moves at 4 to 14 mm/s."""
 _BLOW = 5.0
@@ -150,14 +152,16 @@ class Fit:
     async def seat(self, surface: float, depth: float, force: float) -> None:
         """Push the part in, yielding to the walls in every other way."""
         upright, stall = self.tool_for(_ORIGIN), Stall(self, patience=_JAM)
+        low = f"; a torque limit under {_LEAST_TORQUE:g} Nm, as this cell's, can cause that"
+        hint = low if self.arm.limits.torque < _LEAST_TORQUE else ""
         while (reached := surface - self.height) < depth + _EXTRA_DEPTH:
             rocking = _rocking(stall.lasted) if stall.lasted > _STUCK else ()
             self.push(force * np.array((0.0, 0.0, -1.0, *rocking)), upright, yielding="rx ry rz")
             if stall(await self.tick()):
                 break
             if stall.just_moved and (lean := self._lean()) > _MOST_LEAN:
-                raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°")
-        deep_enough(reached, depth, force)
+                raise Failure("jammed", f"the part tipped over by {degrees(lean):.0f}°{hint}")
+        deep_enough(reached, depth, force, hint)
 
     async def press_home(self, surface: float, depth: float, force: float) -> float:
         """Push a part that walls guide until it stops, and ease off. Returns its depth.
@@ -207,17 +211,16 @@ class Fit:
     @cached_property
     def _lead(self) -> float:
         """N by which a push may be ahead of what is borne, to strike no wall or floor hard."""
-        arm, axes = self.arm, self.hole.rotation.T
-        return lead_for(min(harmless_speed(arm, arm.state.joints, axis) for axis in axes))
+        return lead_for(harmless_speed(self.arm, self.arm.state.joints, self.hole.rotation.T))
 
     def _lean(self) -> float:
         return (self.arm.state.pose @ self._tool_T_part).angle_to(self.hole)
 
 
-def deep_enough(reached: float, depth: float, force: float) -> float:
+def deep_enough(reached: float, depth: float, force: float, hint: str = "") -> float:
     if reached < depth:
         deep = f"{max(reached, 0) * 1e3:.1f} mm of {depth * 1e3:g}"
-        raise Failure("jammed", f"{force:g} N drove the part in {deep}, at the least")
+        raise Failure("jammed", f"{force:g} N drove the part in {deep}, at the least{hint}")
     return reached
 
 

@@ -7,14 +7,16 @@ from collections.abc import Callable
 from math import pi
 from typing import Annotated
 
-from tactree.controllers.gains import STIFFNESS
+import numpy as np
+
+from tactree.controllers.gains import GIVING_WAY, STIFFNESS
 from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array, Force, Length, NonNegative, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
-from tactree.perception.grip_load import note_bias
+from tactree.perception.grip_load import note_bias, whole_load
 from tactree.skills.contact import (
     guarded_move,
     refuse_over_limit,
@@ -172,12 +174,12 @@ async def pick(
         at, grip = at.shifted(aside), grip.shifted(aside)
     note_grasp(arm, gripper, at, grip)
     above = grip.shifted(lift * at.axis("z"))
-    await _lift(arm, above, speed)
+    await lift_part(arm, above, speed)
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
     if not gripper.state.holding:
         raise Failure("dropped", "the part slid out of the fingers as they lifted it")
-    await _take_weight(arm)
+    await take_weight(arm)
     return gripper.state.width
 
 
@@ -248,9 +250,9 @@ async def come_down_on(
 
 async def descend(arm: Arm, grip: Pose, speed: float = SPEED) -> None:
     """Bring the open fingers to `grip`, so slowly that landing on something does no harm."""
-    here, down = arm.state.joints, grip.axis("z")
-    postures = here, *arm.model.follow(grip.matrix[None], here)
-    harmless = min(harmless_speed(arm, joints, down) for joints in postures)
+    here = arm.state.joints
+    postures = np.vstack((here, arm.model.follow(grip.matrix[None], here)))
+    harmless = harmless_speed(arm, postures, grip.axis("z"))
     await move_to(arm, pose=grip, speed=min(speed, _DESCENT_SPEED, harmless), force=_BUMP)
 
 
@@ -290,17 +292,17 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
     raise Failure("missed_grasp", "the fingers closed on nothing")
 
 
-async def _lift(arm: Arm, above: Pose, speed: float) -> None:
+async def lift_part(arm: Arm, above: Pose, speed: float) -> None:
     try:
         await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
     except Failure as failure:
-        if failure.reason != "blocked":
+        if failure.reason != "blocked" or whole_load(arm).magnitude < GIVING_WAY * arm.limits.force:
             raise
         cause = f"the part is stuck, or too heavy for the cell's limit of {arm.limits.force:g} N"
         raise Failure("blocked", f"{cause}: {failure.message}") from None
 
 
-async def _take_weight(arm: Arm) -> None:
+async def take_weight(arm: Arm) -> None:
     """A weight stays when the arm stops pulling. The drag of pads on a part that is stuck goes."""
     pull = -arm.state.wrench.force.item(2)
     await weigh_if_heavy(arm)

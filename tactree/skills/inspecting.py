@@ -15,7 +15,7 @@ from tactree.skills.striking import harmless_speed
 
 _LIFT = 0.025
 """m above the clearance at which a round starts and ends."""
-_TOUCH_SPEED, _GENTLY = 0.02, 0.3
+_TOUCH_SPEED, _GENTLY = 0.012, 0.3
 """m/s and m/s², so that neither the blow nor the hand's inertia amounts to much."""
 _TOUCH = 4.0
 """N that count as contact."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tactree.controllers.arm_model import LEAST_DEXTERITY
+from tactree.controllers.gains import GIVING_WAY
 from tactree.controllers.trajectories import ACCELERATION, joint_line, straight_line
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
@@ -146,12 +147,12 @@ def limit_met(arm: ArmView) -> str:
 
 
 def _load_met(arm: ArmView) -> str:
-    """A clause on a load that is over half of its limit, where the servo starts to give way."""
+    """A clause on a load that is so near its limit that the servo gives way."""
     load, limits = whole_load(arm), arm.limits
-    if (torque := norm(load.torque)) > limits.torque / 2:
+    if (torque := norm(load.torque)) > GIVING_WAY * limits.torque:
         most = f"the cell's torque limit is {limits.torque:g} Nm"
         return f", since it bears {torque:.2g} Nm and {most}"
-    if load.magnitude > limits.force / 2:
+    if load.magnitude > GIVING_WAY * limits.force:
         most = f"the cell's force limit is {limits.force:g} N"
         return f", since it bears {load.magnitude:.0f} N and {most}"
     return ""

@@ -14,14 +14,16 @@ from tactree.core.quantities import Array, Force, Length, Positive, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.grip_load import note_bias
-from tactree.skills.contact import RESIDUE, tare, weigh_if_heavy
+from tactree.skills.contact import RESIDUE, tare
 from tactree.skills.grasping import (
     LIFT_SPEED,
     close_gripper,
     descend,
+    lift_part,
     open_gripper,
     refuse_grip,
     refuse_upside_down,
+    take_weight,
 )
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, move_to
@@ -94,10 +96,9 @@ async def regrasp(
         step = await _way_to_centre(arm, grip, spot)
         _refuse_loss(gripper)
         if not step:
-            above = grip.shifted(lift * up)
-            await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
+            await lift_part(arm, grip.shifted(lift * up), speed)
             _refuse_loss(gripper)
-            await weigh_if_heavy(arm)
+            await take_weight(arm)
             return moved
         await Landing(arm, stands, grip).touch()
         await _let_go(arm, gripper, width)

@@ -7,6 +7,7 @@ import pytest
 from tactree import Failure, Pose
 from tactree.skills.clicking import press_until_click
 from tactree.skills.contact import guarded_move, press
+from tactree.skills.grasping import pick
 from tactree.skills.motion import move_to
 from tactree.skills.turning import turn
 from tactree.testing import FakeBench, SimBench
@@ -56,3 +57,19 @@ def test_an_arc_through_a_volume_is_refused_before_it_starts(bench):
         bench.run(turn, about=hinge, by=pi / 4)
     assert bench.time - before <= 0.011
     assert bench.run(turn, about=hinge, by=0.05) == pytest.approx(0.05, abs=0.005)
+
+
+def test_a_lift_into_a_volume_is_not_blamed_on_the_part(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text("""
+devices:
+  arm:
+    type: panda
+    carries: {bar: {at: {position: [0 m, 0 m, 0 m]}, size: [40 cm, 2 cm, 2 cm], held: true}}
+  gripper: {type: franka_hand}
+keep_out: {shelf: {at: {position: [650 mm, 0 mm, 260 mm]}, size: [50 mm, 50 mm, 10 mm]}}
+""")
+    with FakeBench(cell) as robot:
+        robot.add_part(width=0.02)
+        with pytest.raises(Failure, match="volume shelf") as caught:
+            robot.run(pick, at=Pose((0.45, 0, 0.2)))
+    assert robot.gripper.state.holding and "stuck" not in caught.value.message

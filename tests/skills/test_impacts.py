@@ -10,6 +10,7 @@ from tactree.hal.effective_mass import effective_mass
 from tactree.skills.contact import guarded_move, press
 from tactree.skills.grasping import open_gripper, pick
 from tactree.skills.insertion import force_insert
+from tactree.skills.inspecting import find_parts
 from tactree.skills.motion import move_joints, move_to
 from tactree.skills.probing import probe_surface
 from tactree.skills.regrasping import regrasp
@@ -87,6 +88,12 @@ def test_a_pick_close_to_the_base_lands_on_an_obstacle_within_the_limit(tmp_path
             robot.run(pick, at=Pose((0.33, -0.2, 0)))
         robot.step(20)
         assert 15 < robot.peak_force < 35
+
+
+def test_feeling_for_a_rigid_part_loads_it_with_what_the_manual_says(tmp_path):
+    with bench(tmp_path, (0.35, 0, 0), limit=70) as robot:
+        assert robot.run(find_parts, at=[Pose((0.35, 0, 0))], height=0.06) == (True,)
+        assert robot.peak_force < 16
 
 
 def test_a_press_across_a_gap_strikes_within_the_limit(tmp_path):
@@ -168,6 +175,12 @@ objects: {socket: {depth: 12 mm}}
         with pytest.raises(Failure, match=r"drove the part in 1\d\.\d mm of 15"):
             robot.run(force_insert, hole=Pose((0.35, 0.1, 0.03)), depth=0.015)
         assert robot.peak_force < 26
+
+
+def test_a_jam_under_a_low_torque_limit_names_that_limit(tmp_path):
+    (cell := tmp_path / "cell.yaml").write_text("extends: peg_held\nlimits: {torque: 0.5 Nm}")
+    result = tactree.load("insert", cell).run()
+    assert result.reason == "jammed" and "torque limit" in result.message
 
 
 def test_a_press_is_slowed_with_the_arm_and_still_comes_to_its_force(robot):

@@ -34,6 +34,6 @@ def test_a_misspelt_mjcf_name_is_refused_before_anything_moves(task):
 
 
 @pytest.mark.parametrize("mjcf", ["<mujoco", BUTTON.replace('<geom size="0.01"/>', "")])
-def test_mjcf_that_mujoco_refuses_is_bad_input(task, mjcf):
-    with pytest.raises(InputError):
+def test_mjcf_that_mujoco_refuses_is_bad_input_in_its_own_file(task, mjcf):
+    with pytest.raises(InputError, match=r"panel\.xml:1:1: "):
         task("{released: panel}", mjcf).start()

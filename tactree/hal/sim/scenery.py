@@ -1,6 +1,7 @@
 """A cell's objects as MuJoCo bodies."""
 
 import re
+from collections.abc import Mapping
 from itertools import product
 from math import cos, pi, sin, tan
 from pathlib import Path
@@ -85,6 +86,19 @@ def _read_mjcf(path: Path) -> mujoco.MjSpec:
         cure = "correct it, and save it as UTF-8" if line else 'give MJCF whose name ends in ".xml"'
         place = Place(str(path), int(line[1]) if line else 1)
         raise mistake(place, f"MuJoCo cannot read this file ({cause}); {cure}") from None
+
+
+def compile_scene(spec: mujoco.MjSpec, objects: Mapping[str, SceneObject]) -> mujoco.MjModel:
+    """A fault in an element that came from an MJCF file is reported at its line in that file."""
+    try:
+        return spec.compile()
+    except ValueError as error:
+        cause = " ".join(str(error).split())
+        element = re.search(r"Element name '([^/']+)/.*line (\d+)", cause)
+        if not element or not isinstance(thing := objects.get(element[1]), Imported):
+            raise
+        place = Place(str(thing.mjcf), int(element[2]))
+        raise mistake(place, f"MuJoCo cannot build this element ({cause}); correct it") from None
 
 
 def _add_rigid(spec: mujoco.MjSpec, name: str, thing: Peg | Hole | Box, dice: Dice) -> None:

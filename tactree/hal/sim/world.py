@@ -23,7 +23,7 @@ from tactree.hal.sim.patches import Patches, narrow_pegs
 from tactree.hal.sim.profiler import stop_profiler
 from tactree.hal.sim.room import add_closeup, empty_room
 from tactree.hal.sim.scene import Grip, Scene
-from tactree.hal.sim.scenery import add_object, set_grip_friction
+from tactree.hal.sim.scenery import add_object, compile_scene, set_grip_friction
 
 _FAR = 1.0
 """m. Distances are not measured beyond this."""
@@ -79,7 +79,7 @@ class World:
             _let_parts_sleep(spec, rig)
         self.skins: list[Skin] = []
         self._joint_loads: dict[str, JointLoads] = {}
-        self.model: mujoco.MjModel = spec.compile()
+        self.model: mujoco.MjModel = compile_scene(spec, scene.objects)
         self.data: mujoco.MjData = mujoco.MjData(self.model)
         self.bends = Bends(self.model, self.data, scene.objects)
         if grippers and (pegs := narrow_pegs(self)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -113,7 +113,7 @@ def torque_below(
 
 
 @skill(fails=["overloaded"])
-async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> None:
+async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> NoReturn:
     """Fail as soon as a force may have done damage, whatever else the tree would make of it.
 
     It never succeeds, so put it in a monitor's `watch`, outside any `retry`. Unlike `force_below`

@@ -1,6 +1,7 @@
 """Refusing to vouch for a hold that something has upset."""
 
 from statistics import fmean
+from typing import NoReturn
 
 import numpy as np
 
@@ -38,7 +39,7 @@ async def detect_disturbance(
     push: Positive[Force] = 1.2,
     jostle: Positive[Force] = 1.4,
     fall: Positive[Length] = 0.0015,
-) -> None:
+) -> NoReturn:
     """Fail as soon as something pushes the part or a finger, or the part falls in the fingers.
 
     It never succeeds, so put it in a monitor's `watch`, from the first touch until before the part
@@ -68,7 +69,7 @@ async def detect_disturbance(
 @skill(fails=["slipped"])
 async def detect_slide(
     fingertips: Fingertips, *, most: Positive[Length] = 0.0015, growing: bool = True
-) -> None:
+) -> NoReturn:
     """Fail as soon as a part in the air has slid too far, even if the grip has caught it again.
 
     The distance is reckoned from the part's inertia, while a pad's friction is used up. This never
@@ -88,7 +89,7 @@ async def detect_slide(
 
 
 @skill(fails=["disturbed"])
-async def keep_in_step(hand: HandView, *, play: Positive[Length] = 0.0007) -> None:
+async def keep_in_step(hand: HandView, *, play: Positive[Length] = 0.0007) -> NoReturn:
     """Fail as soon as fingers that should all move alike have not, as when one is jostled.
 
     Nothing moves. This never succeeds, so put it in a monitor's `watch`.

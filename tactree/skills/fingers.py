@@ -2,7 +2,7 @@
 
 from math import exp
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import numpy as np
 
@@ -140,7 +140,7 @@ async def hold_with_fingers(
     limit: Positive[Force] = 30.0,
     follow_load: bool = True,
     model: Path | None = None,
-) -> None:
+) -> NoReturn:
     """Keep a part from slipping, with each finger acting on its own pad alone.
 
     A finger presses harder when it predicts slip, and otherwise relaxes slowly. This never

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 from math import exp
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import numpy as np
 
@@ -99,7 +99,7 @@ async def set_grip(
 
 
 @skill(fails=["crushed", "slipped"])
-async def limit_grip(fingertips: Fingertips, *, grip: FeltGrip, most: Positive[float]) -> None:
+async def limit_grip(fingertips: Fingertips, *, grip: FeltGrip, most: Positive[float]) -> NoReturn:
     """Fail as soon as the fingers may be gripping harder than allowed, or too lightly to hold.
 
     Nothing moves. This never succeeds, so put it in a monitor's `watch`.

@@ -1,6 +1,7 @@
 """Whether a hold has come out well: the part hangs at rest, and was never gripped too hard."""
 
 from collections import deque
+from typing import NoReturn
 
 import numpy as np
 
@@ -36,7 +37,7 @@ async def detect_crush(
     fingertips: Fingertips,
     *,
     most: Positive[float],
-) -> None:
+) -> NoReturn:
     """Fail once the part may have been gripped too hard for its weight and its friction.
 
     The hardest grip so far is judged whenever the arm rests and the weight is steady. This never

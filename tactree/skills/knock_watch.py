@@ -1,5 +1,7 @@
 """Keeping an eye on a part after the fingers have let go of it."""
 
+from typing import NoReturn
+
 from tactree.core.errors import Failure
 from tactree.core.geometry import norm
 from tactree.core.quantities import Length, Positive
@@ -20,20 +22,20 @@ async def detect_knock(
     *,
     within: Positive[Length] = 0.06,
     play: Positive[Length] = 0.002,
-) -> None:
+) -> NoReturn:
     """Fail as soon as depth shows that anything has moved near where the tool was at first.
 
     Put it in the `watch` of a monitor under which the hand lets go of a part and backs away. It
     looks through one camera on the tool: `left`, or else `right`, or the cell's only one. With
-    none it succeeds at once, and otherwise never.
+    none it sees nothing. It never succeeds.
 
     Args:
         within: How far from the tool point things must stay still.
         play: How far they may move all the same.
     """
     camera = next((each for each in (left, right) if each and each.arm is arm), None)
-    if camera is None:
-        return
+    while camera is None:
+        await tick()
     middle, seen = arm.state.position, camera.frames
     first = last = await background(Snapshot, camera.state, middle, within)
     while True:

@@ -6,7 +6,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial, update_wrapper
-from typing import Any, Generic, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
+from typing import Any, Generic, Never, NoReturn, ParamSpec, Protocol, Self, TypeVar, overload
 
 from tactree.core.annotations import kind_of
 from tactree.core.errors import InputError, Problem, suggest
@@ -46,7 +46,9 @@ class Skill(Generic[_P, _R]):
         self.doc = inspect.getdoc(function) or ""
         self.devices: tuple[Need, ...] = signature.devices
         self.ports: Mapping[str, Port] = signature.ports
-        self.result: Any = signature.result
+        self.endless = signature.result in (NoReturn, Never)
+        """Whether it says that it never succeeds, as a watcher does."""
+        self.result: Any = type(None) if self.endless else signature.result
         """The return annotation; `NoneType` for an action that yields nothing."""
         self.is_condition = not inspect.iscoroutinefunction(function) and self.result is bool
         self.heeded = True

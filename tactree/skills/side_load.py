@@ -1,5 +1,7 @@
 """Watching the force across an axis, where far more is allowed along it."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from tactree.core.errors import Failure
@@ -11,7 +13,7 @@ from tactree.skills.model import skill, tick
 
 
 @skill(fails=["overloaded"])
-async def detect_side_load(arm: ArmView, *, axis: Direction, limit: Positive[Force]) -> None:
+async def detect_side_load(arm: ArmView, *, axis: Direction, limit: Positive[Force]) -> NoReturn:
     """Fail as soon as the tool is pushed across an axis, as that of a lock or a socket.
 
     It never succeeds, so put it in a monitor's `watch`, outside any `retry`. The wrist does not

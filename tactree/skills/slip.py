@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import numpy as np
 
@@ -78,7 +78,7 @@ async def stabilize_grip(
     margin: Margin = MARGIN,
     feed_forward: bool = True,
     model: Path | None = None,
-) -> None:
+) -> NoReturn:
     """Keep the held part from slipping. It never succeeds, so put it in a monitor's `watch`.
 
     The grip rises when slip is predicted, and relaxes slowly otherwise.

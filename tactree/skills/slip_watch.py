@@ -1,6 +1,7 @@
 """Watching a held part for slip, by touch where there are pads and by the wrench where not."""
 
 from pathlib import Path
+from typing import NoReturn
 
 from tactree.core.errors import Failure
 from tactree.core.quantities import Length, Positive
@@ -23,7 +24,7 @@ async def detect_slip(
     model: Path | None = None,
     friction: Positive[float] = 0.7,
     play: Positive[Length] = 0.003,
-) -> None:
+) -> NoReturn:
     """Fail as soon as the held part slips. It never succeeds, so put it in a monitor's `watch`.
 
     With fingertips it predicts slip from touch. Without, it goes by the gripper's width and by the

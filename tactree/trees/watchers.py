@@ -6,7 +6,7 @@ A test is repeated in every tick. Anything else is run once, and its success goe
 import dis
 import inspect
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from tactree.core.problems import Problems
 from tactree.skills.model import UNAVAILABLE
@@ -15,6 +15,7 @@ from tactree.trees.flow import Flow
 
 _WRAPPERS = (plan.Sequence, plan.Fallback, plan.Invert, plan.Optional, plan.If, plan.Subtree)
 _VERDICTS = (plan.Succeed, plan.Fail)
+_UNORDERED = (plan.Fallback, plan.Parallel, plan.Race)
 _AWAITS = ("GET_AWAITABLE", "GET_ANEXT")
 _LOOP = '"repeat: {while: true, do: [...]}"'
 
@@ -42,6 +43,10 @@ def check_watcher(watcher: plan.Node, flow: Flow, problems: Problems) -> None:
         cause = f"{watcher.name} is run once, and would guard for one tick"
         cure = f'make it a condition, with a plain "def" and "-> bool", or put it in a {_LOOP}'
         problems.add(watcher.place, f"{cause}; {cure}")
+    elif stuck := next(_behind_endless(watcher), None):
+        cause = f"{stuck[0].name} never succeeds, so this would never begin"
+        cure = 'list both under "watch", or put them in a "parallel"'
+        problems.add(stuck[1].place, f"{cause}; {cure}")
     elif _may_end([watcher]):
         cause = "this watcher can succeed, which stops nothing, and from then on it guards nothing"
         cure = f'end it with "fail", put it in a {_LOOP}, or use "race" or "parallel"'
@@ -58,6 +63,25 @@ def _single_looks(nodes: Iterable[plan.Node]) -> Iterator[plan.Node]:
             yield from _single_looks(node.body)
         elif not isinstance(node, plan.Repeat):
             yield from _single_looks(chain(*node.blocks))
+
+
+def _behind_endless(watcher: plan.Node) -> Iterator[tuple[plan.Node, plan.Node]]:
+    """Each step that never succeeds, with the one that waits for it to."""
+    for node in watcher.walk():
+        for block in () if isinstance(node, _UNORDERED) else node.blocks:
+            if not (isinstance(node, plan.Monitor) and block is node.watch):
+                yield from (pair for pair in pairwise(block) if _is_endless(pair[0]))
+
+
+def _is_endless(node: plan.Node) -> bool:
+    match node:
+        case plan.Call():
+            return node.skill.endless
+        case plan.Sequence(body=body) | plan.Parallel(body=body):
+            return any(map(_is_endless, body))
+        case plan.Subtree():
+            return any(map(_is_endless, node.routine.body))
+    return False
 
 
 def _may_be_a_glance(call: plan.Call) -> bool:
@@ -84,6 +108,13 @@ def _may_pass(node: plan.Node) -> bool:
             return node.until != plan.Constant(False)
         case plan.Invert():
             return any(isinstance(part, plan.Call) for part in node.walk())
+        case plan.Optional():
+            return True
+        case plan.Fallback():
+            return any(map(_may_pass, node.body))
+        case plan.Try():  # To do without a device is a choice.
+            caught = [block for reason, block in node.handlers.items() if reason != UNAVAILABLE]
+            return any(map(_may_end, (node.body, *caught)))
         case plan.If(test=test) if not isinstance(test, plan.Call):  # A switch may leave it out.
             return any(_may_end(block) for block in node.blocks if block)
         case plan.If() | plan.Priority():

@@ -25,13 +25,16 @@ _BEYOND = 0.002
 """m past the lowest top, in which the arm's spring builds up that force."""
 
 
-def _refuse_low_clearance(tolerance: float, clearance: float) -> None:
+def _refuse_tolerance(height: float, tolerance: float, clearance: float) -> None:
+    if height <= 2 * tolerance:
+        cause = f"the bare place could pass for a part that is {height * 1e3:g} mm high"
+        raise Failure("over_limit", f'{cause}; make "tolerance" less than half of that')
     if clearance <= tolerance + _CORNER:
         cause = f"the fingers would sweep off a part that is {tolerance * 1e3:g} mm too high"
         raise Failure("over_limit", f'{cause}; raise "clearance", or lower "tolerance"')
 
 
-@skill(fails=APPROACH_FAILS, checks=[_refuse_low_clearance])
+@skill(fails=APPROACH_FAILS, checks=[_refuse_tolerance])
 async def find_parts(
     arm: Arm,
     gripper: Gripper,
@@ -48,13 +51,13 @@ async def find_parts(
     Args:
         at: The places, z up.
         height: How far above its place a part's top lies.
-        tolerance: How much higher or lower it may lie.
+        tolerance: How much higher or lower it may lie: under half of `height`.
         clearance: How far above `height` the fingers travel. They strike anything higher at speed.
     """
     return await _go_round(arm, gripper, at, len(at), height, tolerance, clearance)
 
 
-@skill(fails=["missing_part", *APPROACH_FAILS], checks=[_refuse_low_clearance])
+@skill(fails=["missing_part", *APPROACH_FAILS], checks=[_refuse_tolerance])
 async def check_parts(
     arm: Arm,
     gripper: Gripper,
@@ -71,7 +74,7 @@ async def check_parts(
         at: The places, z up.
         count: How many of them must have a part.
         height: How far above its place a part's top lies.
-        tolerance: How much higher or lower it may lie.
+        tolerance: How much higher or lower it may lie: under half of `height`.
         clearance: How far above `height` the fingers travel. They strike anything higher at speed.
     """
     found = await _go_round(arm, gripper, at, count, height, tolerance, clearance)
@@ -89,7 +92,7 @@ async def _go_round(
     tolerance: float,
     clearance: float,
 ) -> tuple[bool, ...]:
-    _refuse_low_clearance(tolerance, clearance)
+    _refuse_tolerance(height, tolerance, clearance)
     if not places or not enough:
         return ()
     for place in places:
@@ -97,18 +100,18 @@ async def _go_round(
     hover = height + clearance + FINGERTIP
     over = await come_down_on(arm, gripper, places[0], height=hover, width=0.0, lift=_LIFT)
     place_T_tool = places[0].inverse() @ over
-    found = [await _feel(arm, over, clearance, tolerance)]
+    found = [await _feel(arm, over, clearance, height, tolerance)]
     for place in places[1:]:
         if sum(found) == enough:
             break
         last, over = over, place @ place_T_tool
         await move_to(arm, pose=over, via=(last,), blend=_CORNER)
-        found.append(await _feel(arm, over, clearance, tolerance))
+        found.append(await _feel(arm, over, clearance, height, tolerance))
     await move_to(arm, pose=over @ Pose((0, 0, -_LIFT)))
     return tuple(found)
 
 
-async def _feel(arm: Arm, over: Pose, top: float, tolerance: float) -> bool:
+async def _feel(arm: Arm, over: Pose, top: float, height: float, tolerance: float) -> bool:
     """Whether something bears the fingers `top` below where they start from."""
     down, before = over.axis("z"), arm.state.wrench.force
     speed = min(_TOUCH_SPEED, harmless_speed(arm, arm.state.joints, down))
@@ -120,6 +123,8 @@ async def _feel(arm: Arm, over: Pose, top: float, tolerance: float) -> bool:
         push, off = -force.dot(down), top - (arm.state.position - over.position).dot(down)
         if failure.reason != "blocked" or push < max(norm(force + push * down), _TOUCH / 2):
             raise
+        if abs(off + height) <= tolerance:
+            return False
         if abs(off) > tolerance:
             cause = f"a top lies {off * 1e3:+.1f} mm off its height, at {where(arm.state.pose)}"
             raise Failure("blocked", cause) from None

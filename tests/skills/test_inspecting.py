@@ -50,6 +50,13 @@ def test_fingers_that_would_sweep_off_a_good_part_do_not_move(robot):
     assert robot.time <= 0.01
 
 
+def test_the_bare_place_is_never_counted_as_a_thin_part(robot):
+    stand(robot, PLACES[0], -HEIGHT)
+    with pytest.raises(Failure, match=r"over_limit.*bare place"):
+        robot.run(find_parts, at=PLACES[:1], height=0.003)
+    assert robot.run(find_parts, at=PLACES[:1], height=0.0025, tolerance=0.001) == (False,)
+
+
 def test_pick_weighs_the_part_and_not_the_sensors_bias(robot):
     robot.add_part(width=0.02)
     robot.add_force(lambda at: (0, 0, -1.0 - 0.5 * robot.gripper.state.holding))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -295,7 +296,7 @@ class Record(Kind):
     python: type
 
     def __str__(self) -> str:
-        name = self.python.__name__.lower()
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.python.__name__).lower()
         return f"an {name}" if name[0] in "aeiou" else f"a {name}"
 
     @property

@@ -20,6 +20,7 @@ from tactree.core.shipped import unrivalled
 from tactree.trees.grammar import FILE_KEYS
 
 LIBRARY = Path(__file__).parent / "library"
+_OF_CELLS = ("devices", "extends")
 MAX_FILES = 64
 
 
@@ -39,16 +40,17 @@ def find_tree(name: str | Path, folder: Path = Path(), place: Place | None = Non
     """A shipped tree by its name, or else a file in `folder`."""
     path, shipped = folder / name, shipped_trees()
     if isinstance(name, str) and name in shipped:
-        return unrivalled(shipped[name], folder, place, foreign=("devices", "extends"))
+        return unrivalled(shipped[name], folder, place, foreign=_OF_CELLS)
     if isfile(path):
         return path
     nearby = [str(Path(name).parent / other.name) for other in _yaml_files(path.parent)]
     cause = f"there is no file or shipped tree {quoted(str(name))}"
-    raise mistake(place or Place(str(name)), f"{cause}; {suggest(str(name), [*shipped, *nearby])}")
+    known = [other for other in nearby if other.startswith(str(name))] or [*shipped, *nearby]
+    raise mistake(place or Place(str(name)), f"{cause}; {suggest(str(name), known)}")
 
 
 def _yaml_files(folder: Path) -> list[Path]:
-    return list(folder.glob("*.y*ml")) if isdir(folder) else []
+    return list(folder.glob("*.y*ml*")) if isdir(folder) else []
 
 
 class Sources:
@@ -67,6 +69,9 @@ class Sources:
         table = read_yaml(path, self._problems)
         if not isinstance(table, Table):
             raise wrong(table, "a tree", 'a mapping, with its steps under "do:"')
+        if "do" not in table.entries and (key := next(filter(table.entries.get, _OF_CELLS), None)):
+            cause = f'a file with "{key}" is a cell, and a tree is needed here'
+            raise mistake(table.key_places[key], f'{cause}; give a cell with --cell, or as "cell:"')
         with self._problems:
             table.check_keys("a tree", FILE_KEYS, required=() if chain else ["do"])
         for entry in as_list(table.entries["include"]) if "include" in table.entries else ():

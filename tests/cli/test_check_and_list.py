@@ -76,6 +76,13 @@ def test_everything_that_is_listed_passes_the_check(tactree):
         assert tactree("check --json", tree["name"]).json["ok"]
 
 
+def test_a_cell_in_a_trees_place_and_a_hidden_suffix_are_named(tactree, write):
+    write(c_yaml="devices: {arm: {type: panda}}")
+    assert "is a cell" in tactree("check c.yaml").err
+    Path("t.yaml.txt").touch()
+    assert 'did you mean "t.yaml.txt"' in tactree("check t.yaml").err
+
+
 def test_a_users_skill_is_listed_with_its_ports(tactree, write):
     write(s_py=SKILLS)
     skills = tactree("list skills --skills s.py --json").json["skills"]

@@ -30,6 +30,8 @@ _PINCH = 0.45
 """s for which the gap hardly shrinks before both fingers count as having landed."""
 _SQUARE, _SETTLED, _PATIENCE = 0.05, 0.2, 2.0
 """N·m under which the pads lie flat, s for which they must, and s to wait for that."""
+_UNWEDGING = 10.0
+"""s to wait under the full grip, where pads that are wedged on two edges creep at 1°/s."""
 
 
 @skill(fails=["missed_grasp", "already_holding", "blocked", "over_limit"], checks=[refuse_grip])
@@ -74,7 +76,7 @@ async def grip_in_place(arm: Arm, gripper: Gripper, *, force: Positive[Force] = 
         raise Failure("blocked", "the fingers did not come to rest")
     if not gripper.state.holding:
         raise Failure("missed_grasp", "the fingers closed on nothing")
-    await give_way(square, _PATIENCE, _SETTLED)
+    await give_way(square, _UNWEDGING, _SETTLED)
     return gripper.state.width
 
 

@@ -9,20 +9,20 @@ from typing import Annotated
 
 import numpy as np
 
-from tactree.controllers.gains import GIVING_WAY, STIFFNESS
+from tactree.controllers.gains import STIFFNESS
 from tactree.controllers.trajectories import ACCELERATION
 from tactree.core.errors import Failure
 from tactree.core.geometry import Pose, norm
 from tactree.core.quantities import Array, Force, Length, NonNegative, Positive, Range, Speed
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
-from tactree.perception.grip_load import note_bias, whole_load
+from tactree.perception.grip_load import note_bias
 from tactree.skills.contact import (
     guarded_move,
     refuse_over_limit,
-    weigh_if_heavy,
     wrench_at_rest,
 )
+from tactree.skills.lifting import LOST, TWISTED, Lift, twist
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, Briskness, move_to
 from tactree.skills.paths import plan_line
@@ -37,15 +37,15 @@ _DESCENT_SPEED, _BUMP = 0.04, 8.0
 _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
 _FIXED = 8.0
-"""N with which a part that resists a finger or the lift shows that it will not move."""
+"""N with which a part that resists a finger shows that it will not move."""
+_SQUARE, _SQUARING = 0.05, 2.0
+"""N·m under which the hand has turned to suit such a part, and s to wait for that."""
 _YIELDING = (STIFFNESS[0], 500.0, *STIFFNESS[2:])
 """In the tool's axes: soft along the line on which the fingers close."""
 _PAST = 0.7
 """Of the turn that the hand is off by. With all of it, the hand swings on past square."""
 _HEAD_START = 3
 """Ticks for the hand to turn before the fingers close, which may be only 2 mm from the part."""
-LIFT_SPEED = 0.1
-"""m/s"""
 FINGERTIP = 0.0085
 """m beyond the tool point, where the fingers end."""
 _LOWEST_GRIP = 0.01
@@ -139,11 +139,12 @@ async def pick(
 ) -> Length:
     """Come down on a part, grip it across its y axis and lift it. Returns its width.
 
-    It may weigh up to 2 kg, and not much more than half of the cell's force limit.
+    It may weigh up to 2 kg, and up to about half of the cell's force limit.
     Once it is up, the arm carries that weight, and leaves it out of the wrench.
     `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
-    A collision or a stuck part is `blocked`, and a part that is lost in the lift is `dropped`.
-    A part that will not move sideways, as in a socket, draws the hand into line with it.
+    A collision or a stuck part is `blocked`, or `dropped` if the fingers slide right off it.
+    If they slide up it with under 5 N, as in oil, and stay on it, it may pass for a light part.
+    A part in a socket draws the hand into line with it, from up to 5° off, and comes out slowly.
 
     Args:
         at: Where the part stands: the middle of its underside, z up.
@@ -169,17 +170,18 @@ async def pick(
     )
     await _square_up(arm, grip)
     empty = await wrench_at_rest(arm, _WEIGHING) if heaviest else None
-    if await _close_on_part(arm, gripper, force, grip):
-        aside = grip.axis("y") * (grip.inverse() @ arm.state.pose).y
-        at, grip = at.shifted(aside), grip.shifted(aside)
+    if guided := await _close_on_part(arm, gripper, force, grip):
+        gave = grip.inverse() @ arm.state.pose
+        found = grip @ Pose((0, gave.y, 0), rpy=(0, 0, gave.rpy[2]))
+        at, grip = found @ grip.inverse() @ at, found
     note_grasp(arm, gripper, at, grip)
-    above = grip.shifted(lift * at.axis("z"))
-    await lift_part(arm, above, speed)
+    lifting = Lift(arm, grip.shifted(lift * at.axis("z")), speed)
+    await lifting.rise(guided=guided)
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
     if not gripper.state.holding:
-        raise Failure("dropped", "the part slid out of the fingers as they lifted it")
-    await take_weight(arm)
+        raise Failure("dropped", LOST)
+    await lifting.take_weight()
     return gripper.state.width
 
 
@@ -278,37 +280,21 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
         nonlocal knock, off, yielding
         felt = arm.state.wrench.force - before
         knock, off = max(knock, norm(felt)), max(off, norm(arm.state.position - grip.position))
-        if abs(felt.dot(grip.axis("y"))) > _FIXED:
+        if abs(felt.dot(grip.axis("y"))) > _FIXED or twist(arm) > TWISTED:
             yielding = True
-            arm.track(grip, frame=grip, stiffness=_YIELDING)
+            arm.track(grip, frame=grip, stiffness=_YIELDING, force_axes="rz")
 
     gripper.grasp(force)
     await _finish(gripper, watch)
     if gripper.state.holding:
+        waited = 0.0
+        while yielding and twist(arm) > _SQUARE and waited < _SQUARING:
+            waited += await tick()
         return yielding
     if knock > _KNOCK or off > _ASIDE:
         met = f"met {knock:.0f} N and was {off * 1e3:.0f} mm off"
         raise Failure("blocked", f"the hand {met} as the fingers closed")
     raise Failure("missed_grasp", "the fingers closed on nothing")
-
-
-async def lift_part(arm: Arm, above: Pose, speed: float) -> None:
-    try:
-        await move_to(arm, pose=above, speed=min(speed, LIFT_SPEED), force=arm.limits.force)
-    except Failure as failure:
-        if failure.reason != "blocked" or whole_load(arm).magnitude < GIVING_WAY * arm.limits.force:
-            raise
-        cause = f"the part is stuck, or too heavy for the cell's limit of {arm.limits.force:g} N"
-        raise Failure("blocked", f"{cause}: {failure.message}") from None
-
-
-async def take_weight(arm: Arm) -> None:
-    """A weight stays when the arm stops pulling. The drag of pads on a part that is stuck goes."""
-    pull = -arm.state.wrench.force.item(2)
-    await weigh_if_heavy(arm)
-    if pull > _FIXED and arm.carried - arm.state.wrench.force.item(2) < pull / 2:
-        cause = f"something holds the part down with {pull:.0f} N"
-        raise Failure("blocked", f"{cause}, so the fingers may only have slid up it")
 
 
 async def _refuse_weight(arm: Arm, empty: Array, heaviest: float) -> None:

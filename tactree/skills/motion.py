@@ -46,8 +46,8 @@ _TOLERANCE, _TURN_TOLERANCE = 0.001, math.radians(1.5)
 """m and rad. A little more than friction in the joints leaves."""
 _AT_REST = 0.01
 """m/s"""
-_SETTLING = 2.0
-"""s that the arm has to arrive in, once the trajectory has."""
+_SETTLING, _HEADWAY = 2.0, 0.005
+"""s that the arm has, once the trajectory has ended, to arrive or to come so many m closer."""
 _SAG_RATE = 5.0
 """1/s at which the aim moves to make up for what a heavy part pulls the tool off by."""
 
@@ -81,7 +81,7 @@ async def move_to(
     if isinstance(arm.target, CartesianTarget) and arm.target.stiffness is not STIFFNESS:
         arm.hold()  # A soft spring is stretched. Stiffened as it is, it would throw the tool.
     await _play(poses, lambda matrix: arm.track(Pose.from_matrix(matrix)), guard)
-    await _settle(arm, pose, guard)
+    await settle(arm, pose, guard)
     return arm.state.pose
 
 
@@ -205,22 +205,33 @@ async def _play(path: Array, send: Callable[[Array], None], guard: Guard) -> Non
         guard()
 
 
-async def _settle(arm: Arm, goal: Pose, guard: Guard) -> None:
-    aim, waited = goal, 0.0
+async def settle(arm: Arm, goal: Pose, guard: Guard) -> None:
+    """Come to rest at a goal that the target has reached."""
+    aim, waited, closest = goal, 0.0, goal.distance_to(arm.state.pose)
     while True:
         pose = arm.state.pose
-        miss = goal.position - pose.position
-        if norm(miss) < _TOLERANCE and at_rest(arm) and pose.angle_to(goal) < _TURN_TOLERANCE:
+        miss = pose.distance_to(goal)
+        if miss < _TOLERANCE and at_rest(arm) and pose.angle_to(goal) < _TURN_TOLERANCE:
             return
+        if miss < closest - _HEADWAY:  # Near its force limit the servo goes slowly.
+            waited, closest = 0.0, miss
         if waited > _SETTLING:
-            off = f"{norm(miss) * 1e3:.1f} mm and {math.degrees(pose.angle_to(goal)):.1f}°"
+            off = f"{miss * 1e3:.1f} mm and {math.degrees(pose.angle_to(goal)):.1f}°"
             raise Failure("blocked", f"the tool stopped {off} from {where(goal)}{limit_met(arm)}")
         if at_rest(arm):
-            gain = _SAG_RATE * TICK
-            aim = aim.shifted(gain * miss).rotated(gain * pose.turn_to(goal))
-            arm.track(aim)
+            arm.track(aim := _against_sag(arm, aim, goal))
         waited += await tick()
         guard()
+
+
+def _against_sag(arm: Arm, aim: Pose, goal: Pose) -> Pose:
+    """Aim no further past the goal than a load can explain, or a tool that is freed overshoots."""
+    pose, gain, limits = arm.state.pose, _SAG_RATE * TICK, arm.limits
+    further = aim.shifted(gain * (goal.position - pose.position))
+    if STIFFNESS[0] * further.distance_to(goal) <= limits.force:
+        aim = further
+    further = aim.rotated(gain * pose.turn_to(goal))
+    return further if STIFFNESS[3] * further.angle_to(goal) <= limits.torque else aim
 
 
 def at_rest(arm: Arm) -> bool:

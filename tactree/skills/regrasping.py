@@ -16,15 +16,13 @@ from tactree.hal.gripper import EMPTY_WIDTH, Gripper
 from tactree.perception.grip_load import note_bias
 from tactree.skills.contact import RESIDUE, tare
 from tactree.skills.grasping import (
-    LIFT_SPEED,
     close_gripper,
     descend,
-    lift_part,
     open_gripper,
     refuse_grip,
     refuse_upside_down,
-    take_weight,
 )
+from tactree.skills.lifting import LIFT_SPEED, LOST, Lift
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, move_to
 from tactree.skills.setting_down import Landing
@@ -63,6 +61,7 @@ async def regrasp(
 
     Args:
         at: Where to set it down, as for `place`. By default, where `pick` took it from.
+            It must be flat: a part from a hole needs this, or it is let go on the rim.
         force: The new grip. By default, the same as before.
         lift: How far above the grip the approach starts, and the part ends.
         speed: The top speed on the way there.
@@ -96,9 +95,10 @@ async def regrasp(
         step = await _way_to_centre(arm, grip, spot)
         _refuse_loss(gripper)
         if not step:
-            await lift_part(arm, grip.shifted(lift * up), speed)
+            lifting = Lift(arm, grip.shifted(lift * up), speed)
+            await lifting.rise()
             _refuse_loss(gripper)
-            await take_weight(arm)
+            await lifting.take_weight()
             return moved
         await Landing(arm, stands, grip).touch()
         await _let_go(arm, gripper, width)
@@ -132,7 +132,7 @@ def _in_hand(gripper: Gripper) -> bool:
 
 def _refuse_loss(gripper: Gripper) -> None:
     if not _in_hand(gripper):
-        raise Failure("missed_grasp", "the part slid out of the fingers as they lifted it")
+        raise Failure("missed_grasp", LOST)
 
 
 async def _let_go(arm: Arm, gripper: Gripper, width: float) -> None:

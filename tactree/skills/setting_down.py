@@ -72,8 +72,11 @@ class Landing:
         arm = self._arm
         await tare(arm)
         self._weight = max(-whole_load(arm).force.dot(self._up), 0.0)
+        if (force := self._weight + _PRESS) > arm.limits.force:
+            cause = f"setting the part down takes its weight and {_PRESS:g} N, or {force:.1f} N"
+            raise Failure("over_limit", f"{cause}; the cell's limit is {arm.limits.force:g} N")
         travel = max(self._height(arm.state.pose) - _FINGERTIP, SMALLEST)
-        await guarded_move(arm, direction=-self._up, travel=travel, force=self._weight + _PRESS)
+        await guarded_move(arm, direction=-self._up, travel=travel, force=force)
         if (gap := self._height(arm.state.pose) - self._height(self._grip)) > _MOST_SHIFT:
             raise Failure("blocked", f"the part met something {gap * 1e3:.0f} mm above its place")
         self._press(arm.state.pose, self._point(self._place(arm.state.pose)), 0.0)

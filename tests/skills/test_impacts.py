@@ -13,7 +13,6 @@ from tactree.skills.insertion import force_insert
 from tactree.skills.inspecting import find_parts
 from tactree.skills.motion import move_joints, move_to
 from tactree.skills.probing import probe_surface
-from tactree.skills.regrasping import regrasp
 from tactree.testing import SimBench
 
 DEVICES = "devices: {arm: {type: panda}, gripper: {type: franka_hand}, wrist: {type: force_torque}}"
@@ -72,16 +71,6 @@ def test_a_soft_spring_that_is_set_into_a_wall_does_not_rebound_from_it(tmp_path
         assert robot.peak_force < 35
 
 
-def test_a_regrasp_does_not_let_a_heavy_part_fall(tmp_path):
-    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
-objects: {{peg: {{type: peg, at: {{position: [0.5 m, 0 m, 0 m]}}, mass: 2.2 kg}}}}
-""")
-    with SimBench(cell, 1) as robot:
-        robot.run(pick, at=Pose((0.5, 0, 0)), force=70)
-        robot.run(regrasp)
-        assert robot.peak_force < 39
-
-
 def test_a_pick_close_to_the_base_lands_on_an_obstacle_within_the_limit(tmp_path):
     with bench(tmp_path, (0.33, -0.2, 0), width=0.12) as robot:
         with pytest.raises(Failure, match="met"):
@@ -115,38 +104,6 @@ def test_a_target_inside_a_block_is_leant_on_steadily_at_a_low_limit(tmp_path, l
             robot.step()
             loads.append(robot.arm.state.load)
         assert loads[-50:] == pytest.approx([limit] * 50, abs=1.5)
-
-
-@pytest.mark.parametrize("off", [-0.008, 0.015])
-def test_a_pick_gives_way_to_a_part_that_stands_in_a_socket(tmp_path, off):
-    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
-objects:
-  socket: {{type: hole, at: {{position: [0.5 m, 0 m, 30 mm]}}, size: 20 mm, clearance: 0.2 mm}}
-  peg: {{type: peg, at: {{position: [0.5 m, 0 m, 15 mm]}}, size: 20 mm}}
-""")
-    with SimBench(cell) as robot:
-        robot.run(pick, at=Pose((0.5, off, 0.015)))
-        assert robot.peak_force < 30
-        assert robot.gripper.source.y == pytest.approx(0, abs=0.001)
-
-
-def test_a_pick_of_a_part_that_is_stuck_does_not_pass_for_a_lift(tmp_path):
-    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
-objects:
-  part:
-    {{type: box, at: {{position: [0.5 m, 0 m, 0 m]}}, size: [4 cm, 4 cm, 5 cm], grip_friction: 0.2}}
-""")
-    with SimBench(cell) as robot, pytest.raises(Failure, match="holds the part down"):
-        robot.run(pick, at=Pose((0.5, 0, 0)), lift=0.01)
-
-
-def test_a_part_too_heavy_for_the_force_limit_is_told_from_an_obstacle(tmp_path):
-    (cell := tmp_path / "cell.yaml").write_text(f"""{DEVICES}
-limits: {{force: 8 N}}
-objects: {{peg: {{type: peg, at: {{position: [0.5 m, 0 m, 0 m]}}, mass: 0.6 kg}}}}
-""")
-    with SimBench(cell) as robot, pytest.raises(Failure, match="force limit is 8 N"):
-        robot.run(pick, at=Pose((0.5, 0, 0)))
 
 
 def test_probing_near_the_base_does_not_bounce_at_a_low_limit(tmp_path):

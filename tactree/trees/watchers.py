@@ -43,6 +43,9 @@ def check_watcher(watcher: plan.Node, flow: Flow, problems: Problems) -> None:
         cause = f"{watcher.name} is run once, and would guard for one tick"
         cure = f'make it a condition, with a plain "def" and "-> bool", or put it in a {_LOOP}'
         problems.add(watcher.place, f"{cause}; {cure}")
+    elif muffled := next(filter(_is_muffled, watcher.walk()), None):
+        cause = "this throws the failure of a guard away, so that it guards nothing"
+        problems.add(muffled.place, f'{cause}; leave out "optional"')
     elif stuck := next(_behind_endless(watcher), None):
         cause = f"{stuck[0].name} never succeeds, so this would never begin"
         cure = 'list both under "watch", or put them in a "parallel"'
@@ -61,8 +64,14 @@ def _single_looks(nodes: Iterable[plan.Node]) -> Iterator[plan.Node]:
                 yield node
         elif isinstance(node, plan.Monitor):
             yield from _single_looks(node.body)
-        elif not isinstance(node, plan.Repeat):
+        elif not isinstance(node, plan.Repeat) or any(map(_is_endless, node.body)):
             yield from _single_looks(chain(*node.blocks))
+
+
+def _is_muffled(node: plan.Node) -> bool:
+    return isinstance(node, plan.Optional) and all(
+        _is_endless(step) or (is_test(step) and has_condition(step)) for step in node.body
+    )
 
 
 def _behind_endless(watcher: plan.Node) -> Iterator[tuple[plan.Node, plan.Node]]:
@@ -79,6 +88,8 @@ def _is_endless(node: plan.Node) -> bool:
             return node.skill.endless
         case plan.Sequence(body=body) | plan.Parallel(body=body):
             return any(map(_is_endless, body))
+        case plan.Repeat():
+            return node.test == plan.Constant(True) and node.times is None
         case plan.Subtree():
             return any(map(_is_endless, node.routine.body))
     return False

@@ -32,6 +32,10 @@ def check(tmp_path):
     return check
 
 
+def endless(steps):
+    return f"repeat: {{while: true, do: [{steps}]}}"
+
+
 def watching(watcher, subtrees="{}"):
     return f"{{do: [monitor: {{watch: [{watcher}], do: [{MOVE}]}}], subtrees: {subtrees}}}"
 
@@ -63,6 +67,10 @@ def doing(steps, subtrees="{}", inputs="{}"):
         (watching("^optional: [detect_overload]"), "guards nothing"),
         (watching("^fallback: [detect_overload, log: hit]"), "guards nothing"),
         (watching("^try: {do: detect_overload, except: [log: hit]}"), "guards nothing"),
+        (watching(endless(f"^optional: [{LIGHT}]")), "guards nothing"),
+        (watching("[open_gripper, ^optional: [detect_overload]]"), "guards nothing"),
+        (watching(endless(f"^{LIGHT}, detect_overload")), "guard for one tick"),
+        (watching(f"[{endless(LIGHT)}, ^{endless('holding')}]"), "never begin"),
         (watching("both", "{both: [detect_slip, ^detect_overload]}"), "never begin"),
         (watching("[parallel: [detect_slip], ^detect_overload]"), "never begin"),
         (watching(f"^optional: [{LIGHT}]"), "cannot fail"),

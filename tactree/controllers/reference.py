@@ -15,6 +15,14 @@ from math import copysign, sqrt
 from tactree.controllers import coupling, gains, safety
 from tactree.controllers import vectors as v
 from tactree.controllers.arm_model import JOINTS
+from tactree.controllers.catching_up import (
+    ANGULAR,
+    JOINTWISE,
+    LINEAR,
+    allowed_share,
+    fall_behind,
+    watch_target,
+)
 from tactree.controllers.compiled import Record, helper
 from tactree.controllers.gains import INERTIA, JOINT_INERTIA, STIFFNESS
 from tactree.controllers.kinematics import place, steer, twist_of
@@ -46,6 +54,7 @@ def plan(servo: Record, mode: int) -> None:
         coupling.tether(servo)
         return
     safety.leash(servo)
+    watch_target(servo, tick)
 
     for i in range(JOINTS):
         wish[i] = 0.0
@@ -62,6 +71,7 @@ def plan(servo: Record, mode: int) -> None:
     servo.wary = 0.0 if mode == FOLLOW else max(servo.wary - tick / _WARY, 0.0)
     if safety.yield_to_load(servo, wish):
         safety.confine(servo, wish)
+        fall_behind(servo)
         servo.wary = 1.0
     servo.feedforward *= 1.0 - servo.wary
     for k in range(6):
@@ -72,7 +82,7 @@ def plan(servo: Record, mode: int) -> None:
 @helper
 def let_go(servo: Record) -> None:
     """Put the reference, at rest, where the arm is. The spring then pushes on nothing."""
-    reference = servo.reference
+    reference, servo.behind = servo.reference, 0
     for i in range(JOINTS):
         reference.joints[i] = servo.arm.joints[i]
         reference.speeds[i] = servo.accelerations[i] = 0.0
@@ -145,13 +155,16 @@ def _wished_twist(servo: Record, tick: float) -> tuple[Vec, Vec]:
     twist = v.scale(twist, gains.TORQUE_RATE / turn_stiffness)
 
     moving, turning = v.take(servo.leading, 0), v.take(servo.leading, 3)
+    linear = _chase(v.times(moving, shift), v.times(moving, linear), gains.ACCELERATION, tick)
     linear = v.add(
-        _chase(v.times(moving, shift), v.times(moving, linear), gains.ACCELERATION, tick),
+        v.scale(linear, allowed_share(servo, LINEAR, v.norm(linear))),
         v.clip(v.times(v.sub(_ONES, moving), give), gains.SEEK_SPEED),
     )
-    turn, angular = v.unrotate(axes, turn), v.unrotate(axes, angular)
+    turn = v.times(turning, v.unrotate(axes, turn))
+    angular = v.times(turning, v.unrotate(axes, angular))
+    angular = _chase(turn, angular, gains.TURN_ACCELERATION, tick)
     angular = v.add(
-        _chase(v.times(turning, turn), v.times(turning, angular), gains.TURN_ACCELERATION, tick),
+        v.scale(angular, allowed_share(servo, ANGULAR, v.norm(angular))),
         v.clip(v.times(v.sub(_ONES, turning), twist), gains.SEEK_TURN_SPEED),
     )
     linear, angular = v.rotate(axes, linear), v.rotate(axes, angular)
@@ -166,16 +179,18 @@ def _chase(error: Vec, speed: Vec, acceleration: float, tick: float) -> Vec:
 
 @helper
 def _wish_joints(servo: Record, tick: float) -> None:
-    reference, keep = servo.reference, 1.0
+    reference, fastest = servo.reference, 0.0
     for i in range(JOINTS):
         servo.spare[i] = error = servo.command.joints[i] - reference.joints[i]
         speed = error * _CHASE / tick - reference.speeds[i] * _EASE
         most = safety.stopping_speed(abs(error), gains.JOINT_ACCELERATION)
         servo.wish[i] = copysign(min(abs(speed), most), speed)
+        fastest = max(fastest, abs(servo.wish[i]))
     # The tool's acceleration is limited too, so the joints must brake in time for that.
     distance, _ = twist_of(reference.jacobian, servo.spare)
     linear, _ = twist_of(reference.jacobian, servo.wish)
     keep = v.share(v.norm(linear), safety.stopping_speed(v.norm(distance), gains.ACCELERATION))
+    keep = min(keep, allowed_share(servo, JOINTWISE, fastest))
     for i in range(JOINTS):
         servo.wish[i] *= keep
 

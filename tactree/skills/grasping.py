@@ -54,6 +54,8 @@ _OVERTRAVEL = 0.01
 """m below where a surface is believed to be, that `place` still looks for it."""
 _WEIGHING = 0.1
 """s at rest, with the hand empty and then with the part."""
+_TIPS = 0.007
+"""N·m for each newton of grip, from which a part may turn between pads with a friction of 0.3."""
 APPROACH_FAILS = ("already_holding", "unreachable", "blocked", "over_limit")
 """The reasons for which `come_down_on` fails."""
 _FROM_ABOVE = (Pose(rpy=(pi, 0, 0)), Pose(rpy=(pi, 0, pi)))
@@ -144,6 +146,7 @@ async def pick(
     `missed_grasp` means that nothing was there: the fingers came down and closed undisturbed.
     A collision or a stuck part is `blocked`, or `dropped` if the fingers slide right off it.
     If they slide up it with under 5 N, as in oil, and stay on it, it may pass for a light part.
+    A long part that is gripped off its centre may tip, and leave one end down: `regrasp` it.
     A part in a socket draws the hand into line with it, from up to 5° off, and comes out slowly.
 
     Args:
@@ -155,7 +158,7 @@ async def pick(
         speed: The top speed on the way there.
         acceleration: The most on the way there.
         heaviest: Weigh the part too, and fail above this, as for a wrong one or two in a tangle.
-            A wrist sensor is good to about 0.1 N.
+            A wrist sensor is good to about 0.1 N. A part that may have tipped fails too.
     """
     refuse_grip(gripper, force)
     grip = await come_down_on(
@@ -179,6 +182,7 @@ async def pick(
     await lifting.rise(guided=guided)
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
+        _refuse_tipping(lifting.tipping, force)
     if not gripper.state.holding:
         raise Failure("dropped", LOST)
     await lifting.take_weight()
@@ -301,6 +305,12 @@ async def _refuse_weight(arm: Arm, empty: Array, heaviest: float) -> None:
     weight = (empty - await wrench_at_rest(arm, _WEIGHING)).item(2)
     if weight > heaviest:
         raise Failure("too_heavy", f"the part weighs {weight:.2f} N, over {heaviest:g} N")
+
+
+def _refuse_tipping(torque: float, grip: float) -> None:
+    if torque > _TIPS * grip:
+        cause = f"the part twists the pads with {torque:.2f} Nm, so one end may still be down"
+        raise Failure("too_heavy", f"{cause}; it cannot be weighed so far from its centre")
 
 
 def note_grasp(arm: Arm, gripper: Gripper, at: Pose, grip: Pose) -> None:

@@ -19,6 +19,8 @@ TWISTED = 0.25
 """N·m about the tool's axis, which no weight causes."""
 _PLIANT = (500.0, 500.0, *STIFFNESS[2:5], 1.5)
 """Soft across the way up, and about it."""
+_PAD = 0.02
+"""m from the tool point. A load that acts further out does not act on the pads."""
 _WEIGHING = 0.05
 """s"""
 _DIP, _BORNE = 0.002, 4.0
@@ -34,7 +36,7 @@ class Lift:
 
     def __init__(self, arm: Arm, above: Pose, speed: float) -> None:
         self._arm, self._above, self._speed = arm, above, speed
-        self._guard, self._pulls = Guard(arm, arm.limits.force), [0.0]
+        self._guard, self._pulls, self._torques = Guard(arm, arm.limits.force), [0.0], [0.0]
 
     async def rise(self, *, guided: bool = False) -> None:
         """A part that is `guided`, as by a socket, or that turns out to be, is drawn out gently."""
@@ -49,29 +51,41 @@ class Lift:
             cause = f"the part is stuck, or too heavy for the cell's limit of {limit:g} N"
             raise Failure("blocked", f"{cause}: {failure.message}") from None
 
-    async def take_weight(self) -> None:
-        """Have the arm carry a heavy part. Fail if that was only the pads' drag on a stuck one.
+    @property
+    def pull(self) -> float:
+        """N with which the part has pulled the tool down on the way, as a mean."""
+        return fmean(self._pulls)
 
-        A weight is the same on the way down, and the drag turns round.
-        """
-        arm = self._arm
-        if (pull := fmean(self._pulls)) < RESIDUE:
+    @property
+    def tipping(self) -> float:
+        """N·m with which it has tried to turn between the pads, likewise."""
+        return abs(fmean(self._torques))
+
+    async def take_weight(self) -> None:
+        """Have the arm carry a heavy part. Fail if that was only the pads' drag on a stuck one."""
+        arm, pull = self._arm, self.pull
+        if pull < RESIDUE:
             return
         zero, load = arm.zero, await wrench_at_rest(arm, _WEIGHING)
         arm.hold()
         arm.tare(load)
-        await wrench_at_rest(arm, _WEIGHING)
-        try:
-            down, force = self._above.axis("z"), min(_BORNE, arm.limits.force)
-            await guarded_move(arm, direction=down, travel=_DIP, force=force)
-        except Failure as failure:
-            if failure.reason != "no_contact":
-                raise
-            await move_to(arm, pose=self._above, speed=_DRAWING_SPEED)
-        else:
+        off_centre = self.tipping > _PAD * pull  # So no drag, though one end may still be down.
+        if not off_centre and (arm.carried < pull / 2 or not await self._hangs()):
             arm.zero = zero
             cause = f"something holds the part down with {pull:.0f} N"
             raise Failure("blocked", f"{cause}, so the fingers may only have slid up it")
+
+    async def _hangs(self) -> bool:
+        """A weight is the same on the way down, and a drag turns round."""
+        arm, force = self._arm, min(_BORNE, self._arm.limits.force)
+        await wrench_at_rest(arm, _WEIGHING)
+        try:
+            await guarded_move(arm, direction=self._above.axis("z"), travel=_DIP, force=force)
+        except Failure as failure:
+            if failure.reason == "no_contact":
+                await move_to(arm, pose=self._above, speed=_DRAWING_SPEED)
+                return True
+        return False
 
     async def _binds(self) -> bool:
         """Rise until the part twists the hand. Pulled on stiffly, it would wedge and then leap."""
@@ -96,4 +110,6 @@ class Lift:
     async def _tick(self) -> None:
         await tick()
         self._guard()
-        self._pulls.append(self._arm.carried - self._arm.state.wrench.force.item(2))
+        state = self._arm.state
+        self._pulls.append(self._arm.carried - state.wrench.force.item(2))
+        self._torques.append(state.wrench.torque.dot(self._above.axis("y")))

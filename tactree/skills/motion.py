@@ -1,6 +1,7 @@
 """Moving through free space. Each move is checked before it starts, and stops at a collision."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -48,6 +49,8 @@ _AT_REST = 0.01
 """m/s"""
 _SETTLING, _HEADWAY = 2.0, 0.005
 """s that the arm has, once the trajectory has ended, to arrive or to come so many m closer."""
+_TRAILING, _BEHIND = 7, 0.01
+"""The tool trails its target by the way of fewer ticks than this, and sags by fewer m."""
 _SAG_RATE = 5.0
 """1/s at which the aim moves to make up for what a heavy part pulls the tool off by."""
 
@@ -80,7 +83,16 @@ async def move_to(
     guard = Guard(arm, force)
     if isinstance(arm.target, CartesianTarget) and arm.target.stiffness is not STIFFNESS:
         arm.hold()  # A soft spring is stretched. Stiffened as it is, it would throw the tool.
-    await _play(poses, lambda matrix: arm.track(Pose.from_matrix(matrix)), guard)
+    trail = deque[Pose](maxlen=_TRAILING)
+
+    def send(matrix: Array) -> None:
+        trail.append(target := Pose.from_matrix(matrix))
+        if via and target.distance_to(arm.state.pose) > target.distance_to(trail[0]) + _BEHIND:
+            cause = f"the tool was held back at {where(arm.state.pose)}{limit_met(arm)}"
+            raise Failure("blocked", f"{cause}, and would have cut a corner of its path")
+        arm.track(target)
+
+    await _play(poses, send, guard)
     await settle(arm, pose, guard)
     return arm.state.pose
 

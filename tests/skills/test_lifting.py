@@ -74,6 +74,16 @@ def test_nor_does_a_regrasp_that_is_too_light(bench):
             robot.run(regrasp, force=30, lift=0.01)
 
 
+@pytest.mark.parametrize(("mass", "off"), [(0.6, 150), (1.2, 60)])
+def test_a_bar_that_tips_is_lifted_but_not_weighed(bench, mass, off):
+    sizes = f"width: 30 mm, height: 30 mm, length: 400 mm, centre: {{x: {off} mm}}"
+    bar = f"{{bar: {{type: solid, shape: box, {AT}, {sizes}, mass: {mass} kg}}}}"
+    with bench(bar) as robot:
+        robot.run(pick, at=SPOT, height=0.015)
+    with bench(bar) as robot, pytest.raises(Failure, match="cannot be weighed"):
+        robot.run(pick, at=SPOT, height=0.015, heaviest=30)
+
+
 def test_a_part_of_over_half_the_force_limit_rises_slowly(bench):
     with bench(peg(0.6), limit=10) as robot:
         robot.run(pick, at=SPOT)

@@ -54,8 +54,6 @@ _OVERTRAVEL = 0.01
 """m below where a surface is believed to be, that `place` still looks for it."""
 _WEIGHING = 0.1
 """s at rest, with the hand empty and then with the part."""
-_TIPS = 0.007
-"""N·m for each newton of grip, from which a part may turn between pads with a friction of 0.3."""
 APPROACH_FAILS = ("already_holding", "unreachable", "blocked", "over_limit")
 """The reasons for which `come_down_on` fails."""
 _FROM_ABOVE = (Pose(rpy=(pi, 0, 0)), Pose(rpy=(pi, 0, pi)))
@@ -158,7 +156,8 @@ async def pick(
         speed: The top speed on the way there.
         acceleration: The most on the way there.
         heaviest: Weigh the part too, and fail above this, as for a wrong one or two in a tangle.
-            A wrist sensor is good to about 0.1 N. A part that may have tipped fails too.
+            A wrist sensor is good to about 0.1 N. Over 20 mm from its centre a part may tip,
+            so that fails too.
     """
     refuse_grip(gripper, force)
     grip = await come_down_on(
@@ -172,7 +171,7 @@ async def pick(
         acceleration=acceleration,
     )
     await _square_up(arm, grip)
-    empty = await wrench_at_rest(arm, _WEIGHING) if heaviest else None
+    empty = await _weigh_empty(arm) if heaviest else None
     if guided := await _close_on_part(arm, gripper, force, grip):
         gave = grip.inverse() @ arm.state.pose
         found = grip @ Pose((0, gave.y, 0), rpy=(0, 0, gave.rpy[2]))
@@ -182,7 +181,7 @@ async def pick(
     await lifting.rise(guided=guided)
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
-        _refuse_tipping(lifting.tipping, force)
+        _refuse_tipping(lifting)
     if not gripper.state.holding:
         raise Failure("dropped", LOST)
     await lifting.take_weight()
@@ -301,15 +300,21 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
     raise Failure("missed_grasp", "the fingers closed on nothing")
 
 
+async def _weigh_empty(arm: Arm) -> Array:
+    empty = await wrench_at_rest(arm, _WEIGHING)
+    note_bias(arm)  # The hand was still braking when that was last done.
+    return empty
+
+
 async def _refuse_weight(arm: Arm, empty: Array, heaviest: float) -> None:
     weight = (empty - await wrench_at_rest(arm, _WEIGHING)).item(2)
     if weight > heaviest:
         raise Failure("too_heavy", f"the part weighs {weight:.2f} N, over {heaviest:g} N")
 
 
-def _refuse_tipping(torque: float, grip: float) -> None:
-    if torque > _TIPS * grip:
-        cause = f"the part twists the pads with {torque:.2f} Nm, so one end may still be down"
+def _refuse_tipping(lifting: Lift) -> None:
+    if lifting.off_centre:
+        cause = f"the part twists the pads with {lifting.tipping:.2f} Nm, so one end may be down"
         raise Failure("too_heavy", f"{cause}; it cannot be weighed so far from its centre")
 
 

@@ -1,6 +1,6 @@
 """Raising a part that has just been gripped, and making sure that it has come along."""
 
-from statistics import fmean
+from statistics import fmean, median
 
 from tactree.controllers.gains import GIVING_WAY, STIFFNESS
 from tactree.core.errors import Failure
@@ -21,6 +21,8 @@ _PLIANT = (500.0, 500.0, *STIFFNESS[2:5], 1.5)
 """Soft across the way up, and about it."""
 _PAD = 0.02
 """m from the tool point. A load that acts further out does not act on the pads."""
+_LEAST_TIPPING = 0.08
+"""N·m. Less may be the sensor's error."""
 _WEIGHING = 0.05
 """s"""
 _DIP, _BORNE = 0.002, 4.0
@@ -58,8 +60,13 @@ class Lift:
 
     @property
     def tipping(self) -> float:
-        """N·m with which it has tried to turn between the pads, likewise."""
-        return abs(fmean(self._torques))
+        """N·m with which it has tried to turn between the pads, leaving out a rub at the start."""
+        return abs(median(self._torques))
+
+    @property
+    def off_centre(self) -> bool:
+        """Whether its load has acted beyond the pads, so that it may have left one end down."""
+        return self.tipping > max(_PAD * self.pull, _LEAST_TIPPING)
 
     async def take_weight(self) -> None:
         """Have the arm carry a heavy part. Fail if that was only the pads' drag on a stuck one."""
@@ -69,8 +76,7 @@ class Lift:
         zero, load = arm.zero, await wrench_at_rest(arm, _WEIGHING)
         arm.hold()
         arm.tare(load)
-        off_centre = self.tipping > _PAD * pull  # So no drag, though one end may still be down.
-        if not off_centre and (arm.carried < pull / 2 or not await self._hangs()):
+        if not self.off_centre and (arm.carried < pull / 2 or not await self._hangs()):
             arm.zero = zero
             cause = f"something holds the part down with {pull:.0f} N"
             raise Failure("blocked", f"{cause}, so the fingers may only have slid up it")
@@ -110,6 +116,6 @@ class Lift:
     async def _tick(self) -> None:
         await tick()
         self._guard()
-        state = self._arm.state
-        self._pulls.append(self._arm.carried - state.wrench.force.item(2))
-        self._torques.append(state.wrench.torque.dot(self._above.axis("y")))
+        load = whole_load(self._arm)
+        self._pulls.append(-load.force.item(2))
+        self._torques.append(load.torque.dot(self._above.axis("y")))

@@ -49,8 +49,9 @@ _AT_REST = 0.01
 """m/s"""
 _SETTLING, _HEADWAY = 2.0, 0.005
 """s that the arm has, once the trajectory has ended, to arrive or to come so many m closer."""
-_TRAILING, _BEHIND = 7, 0.01
-"""The tool trails its target by the way of fewer ticks than this, and sags by fewer m."""
+_TRAILING, _BEHIND, _BRAKING = 6, 0.01, 5.0
+"""The tool trails its target by under so many ticks and m, and by a speed over so many m/s²:
+the servo stays far enough back to stop there."""
 _SAG_RATE = 5.0
 """1/s at which the aim moves to make up for what a heavy part pulls the tool off by."""
 
@@ -83,7 +84,8 @@ async def move_to(
     guard = Guard(arm, force)
     if isinstance(arm.target, CartesianTarget) and arm.target.stiffness is not STIFFNESS:
         arm.hold()  # A soft spring is stretched. Stiffened as it is, it would throw the tool.
-    trail = deque[Pose](maxlen=_TRAILING)
+    top = min(speed, arm.limits.speed) * arm.limits.pace
+    trail = deque[Pose](maxlen=_TRAILING + math.ceil(top / _BRAKING / TICK))
 
     def send(matrix: Array) -> None:
         trail.append(target := Pose.from_matrix(matrix))
@@ -163,10 +165,11 @@ async def move_joints(
     goal = arm.model.home if joints is None else np.asarray(joints, dtype=float)
     path, guard = plan_joints(arm, goal, speed), Guard(arm, force)
     await _play(path, arm.track_joints, guard)
-    waited = 0.0
-    while abs(arm.state.joints - goal).max() > _TURN_TOLERANCE or not at_rest(arm):
+    waited, closest = 0.0, math.inf
+    while (off := abs(arm.state.joints - goal)).max() > _TURN_TOLERANCE or not at_rest(arm):
+        if off.max() < closest - _TURN_TOLERANCE:
+            waited, closest = 0.0, off.max()
         if waited > _SETTLING:
-            off = abs(arm.state.joints - goal)
             short = f"joint {off.argmax() + 1} stopped {math.degrees(off.max()):.1f}° short"
             raise Failure("blocked", short)
         waited += await tick()

@@ -45,6 +45,17 @@ def test_it_does_not_race_to_catch_up(tmp_path, steps):
     assert 0.04 < max(speeds.seen) < 0.09
 
 
+def test_a_fast_move_that_nothing_holds_back_passes_its_via_points(tmp_path):
+    def at(y, z):
+        return f"{{parent: $frames.a, position: [0 mm, {y} mm, {z} mm]}}"
+
+    move = f"move_to: {{via: [{at(250, 0)}, {at(-250, 0)}], pose: {at(-250, 150)}, speed: 0.5 m/s}}"
+    result = run(
+        tmp_path, f"move_to: {{pose: {at(250, 150)}}}, {move}, wait: {{name: go, for: 0 s}}"
+    )
+    assert result.succeeded
+
+
 def test_it_does_not_cut_the_corner_at_a_via_point(tmp_path):
     move = "move_to: {name: go, via: [$frames.b], pose: $frames.c, speed: 50 mm/s}"
     result = run(tmp_path, f"move_to: {{pose: $frames.a}}, {move}")

@@ -74,10 +74,13 @@ def test_nor_does_a_regrasp_that_is_too_light(bench):
             robot.run(regrasp, force=30, lift=0.01)
 
 
-@pytest.mark.parametrize(("mass", "off"), [(0.6, 150), (1.2, 60)])
-def test_a_bar_that_tips_is_lifted_but_not_weighed(bench, mass, off):
+@pytest.mark.parametrize(
+    ("mass", "off", "friction"), [(0.6, 150, 0.7), (1.2, 60, 0.7), (0.4, 170, 0.3)]
+)
+def test_a_bar_that_tips_is_lifted_but_not_weighed(bench, mass, off, friction):
     sizes = f"width: 30 mm, height: 30 mm, length: 400 mm, centre: {{x: {off} mm}}"
-    bar = f"{{bar: {{type: solid, shape: box, {AT}, {sizes}, mass: {mass} kg}}}}"
+    stuff = f"mass: {mass} kg, grip_friction: {friction}"
+    bar = f"{{bar: {{type: solid, shape: box, {AT}, {sizes}, {stuff}}}}}"
     with bench(bar) as robot:
         robot.run(pick, at=SPOT, height=0.015)
     with bench(bar) as robot, pytest.raises(Failure, match="cannot be weighed"):

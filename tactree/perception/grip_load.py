@@ -15,8 +15,10 @@ from math import hypot, inf
 from operator import sub
 
 from tactree.controllers import sample
-from tactree.core.geometry import Wrench, frozen, norm
-from tactree.hal.arm import ArmView
+from tactree.core.geometry import Wrench, cross, frozen, norm
+from tactree.core.quantities import Array
+from tactree.hal.arm import ArmState, ArmView
+from tactree.hal.device import TICK
 from tactree.hal.loads import HAND_LENGTH, HAND_PAYLOAD
 
 RUBBING_RADIUS = 0.012
@@ -51,6 +53,14 @@ def note_bias(arm: ArmView) -> None:
     """Call this with the hand empty and at rest. A bias of 1 N is 0.1 N·m at the pads."""
     loads = whole_load(arm).vector.reshape(2, 3) @ arm.state.pose.rotation
     arm.bias = frozen(arm.bias + loads.ravel())
+
+
+def hand_inertia(before: ArmState, after: ArmState) -> Array:
+    """The mean force that has gone into speeding the hand up, and so has not reached the wrist."""
+    gain, passed = after.twist - before.twist, max(after.time - before.time, TICK)
+    lever = after.pose.rotation.dot((_HAND_X, 0, _HAND_Z))
+    force: Array = HAND_PAYLOAD.mass / passed * (gain[:3] + cross(gain[3:], lever))
+    return force
 
 
 class GripLoad:

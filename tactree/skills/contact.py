@@ -1,5 +1,6 @@
 """Making contact, keeping it, and watching it."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any, NoReturn
@@ -21,9 +22,9 @@ from tactree.core.quantities import (
     Speed,
     Torque,
 )
-from tactree.hal.arm import Arm, ArmView
+from tactree.hal.arm import Arm, ArmState, ArmView
 from tactree.hal.device import TICK
-from tactree.perception.grip_load import whole_load
+from tactree.perception.grip_load import hand_inertia, whole_load
 from tactree.skills.model import skill, tick
 from tactree.skills.paths import fence, limit_met
 from tactree.skills.striking import Approach, Ramp, lead_for
@@ -117,20 +118,25 @@ async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> No
     """Fail as soon as a force may have done damage, whatever else the tree would make of it.
 
     It never succeeds, so put it in a monitor's `watch`, outside any `retry`. Unlike `force_below`
-    it takes the mean over 20 ms, and no `tare` affects it.
+    it takes the mean over 20 ms, counts what the hand's inertia absorbs, and no `tare` affects it.
 
     Args:
         damage: The force that does. The sensor's error is allowed for, so 2.5 N less fails too.
     """
     most, before, zero = damage - RESIDUE, _NO_FORCE, None
+    states = deque[ArmState](maxlen=3)
     while True:
+        states.append(arm.state)
         if arm.zero is not zero:
             zero, hidden = arm.zero, norm(arm.zero[:3]) + arm.carried
         # What a light load adds to the mean is not worth the time that it takes to work out.
         light = arm.state.load + hidden < most / 4
         force = _NO_FORCE if light else _blow(arm)
-        if not light and (mean := norm(force + before) / 2) > most:
-            raise Failure("overloaded", f"the tool bore {mean:.0f} N, and {damage:g} N damages")
+        if not light and (mean := norm(force + before) / 2) > most / 2:
+            whole = norm((force + before) / 2 + hand_inertia(states[0], arm.state))
+            if (mean := max(mean, whole)) > most:
+                cause = f"the tool bore {mean:.0f} N, and {damage:g} N damages"
+                raise Failure("overloaded", cause)
         before = force
         await tick()
 

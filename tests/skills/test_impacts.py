@@ -167,3 +167,13 @@ def test_a_slowed_guarded_move_still_covers_its_whole_travel(robot):
         robot.run(guarded_move, direction=(0, 0, -1), travel=0.03)
     assert start - robot.arm.state.pose.z == pytest.approx(0.03, abs=5e-4)
     assert robot.time - began > 0.03 / 0.02 + 0.6
+
+
+def test_a_blow_that_the_hands_inertia_softens_counts_in_full(tmp_path):
+    blow = "{shove: arm, force: 43 N, direction: y, duration: 20 ms, at: 0.1 s}"
+    (tmp_path / "cell.yaml").write_text(f"{DEVICES}\nfaults: [{blow}]")
+    (tree := tmp_path / "t.yaml").write_text(
+        "cell: cell.yaml\ndo: [monitor: {watch: [detect_overload], do: [wait: 0.5 s]}]"
+    )
+    result = tactree.load(tree).run()
+    assert result.reason == "overloaded" and "bore 43 N" in result.message

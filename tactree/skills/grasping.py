@@ -17,11 +17,7 @@ from tactree.core.quantities import Array, Force, Length, NonNegative, Positive,
 from tactree.hal.arm import Arm
 from tactree.hal.gripper import Gripper, GripperView
 from tactree.perception.grip_load import note_bias
-from tactree.skills.contact import (
-    guarded_move,
-    refuse_over_limit,
-    wrench_at_rest,
-)
+from tactree.skills.contact import guarded_move, refuse_over_limit, wrench_at_rest
 from tactree.skills.lifting import LOST, TWISTED, Lift, twist
 from tactree.skills.model import skill, tick
 from tactree.skills.motion import SPEED, Briskness, move_to
@@ -182,9 +178,10 @@ async def pick(
     if heaviest and empty is not None:
         await _refuse_weight(arm, empty, heaviest)
         _refuse_tipping(lifting)
+    if gripper.state.holding:
+        await lifting.take_weight()
     if not gripper.state.holding:
         raise Failure("dropped", LOST)
-    await lifting.take_weight()
     return gripper.state.width
 
 

@@ -84,17 +84,8 @@ async def move_to(
     guard = Guard(arm, force)
     if isinstance(arm.target, CartesianTarget) and arm.target.stiffness is not STIFFNESS:
         arm.hold()  # A soft spring is stretched. Stiffened as it is, it would throw the tool.
-    top = min(speed, arm.limits.speed) * arm.limits.pace
-    trail = deque[Pose](maxlen=_TRAILING + math.ceil(top / _BRAKING / TICK))
-
-    def send(matrix: Array) -> None:
-        trail.append(target := Pose.from_matrix(matrix))
-        if via and target.distance_to(arm.state.pose) > target.distance_to(trail[0]) + _BEHIND:
-            cause = f"the tool was held back at {where(arm.state.pose)}{limit_met(arm)}"
-            raise Failure("blocked", f"{cause}, and would have cut a corner of its path")
-        arm.track(target)
-
-    await _play(poses, send, guard)
+    send = _keeping_up(arm, speed) if via else arm.track
+    await _play(poses, lambda matrix: send(Pose.from_matrix(matrix)), guard)
     await settle(arm, pose, guard)
     return arm.state.pose
 
@@ -210,6 +201,21 @@ class Guard:
             for force in (state.wrench.force, state.wrench.force - self._before)
         ):
             raise Failure("blocked", f"met {state.load:.0f} N at {where(state.pose)}")
+
+
+def _keeping_up(arm: Arm, speed: float) -> Callable[[Pose], None]:
+    """`arm.track` for a bent path, which a tool that has fallen behind would leave."""
+    top = min(speed, arm.limits.speed) * arm.limits.pace
+    trail = deque[Pose](maxlen=_TRAILING + math.ceil(top / _BRAKING / TICK))
+
+    def track(target: Pose) -> None:
+        trail.append(target)
+        if target.distance_to(arm.state.pose) > target.distance_to(trail[0]) + _BEHIND:
+            cause = f"the tool was held back at {where(arm.state.pose)}{limit_met(arm)}"
+            raise Failure("blocked", f"{cause}, and would have cut a corner of its path")
+        arm.track(target)
+
+    return track
 
 
 async def _play(path: Array, send: Callable[[Array], None], guard: Guard) -> None:

@@ -97,8 +97,9 @@ async def regrasp(
         if not step:
             lifting = Lift(arm, grip.shifted(lift * up), speed)
             await lifting.rise()
+            if _in_hand(gripper):
+                await lifting.take_weight()
             _refuse_loss(gripper)
-            await lifting.take_weight()
             return moved
         await Landing(arm, stands, grip).touch()
         await _let_go(arm, gripper, width)

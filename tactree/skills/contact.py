@@ -132,9 +132,9 @@ async def detect_overload(arm: ArmView, *, damage: Positive[Force] = 40.0) -> No
         # What a light load adds to the mean is not worth the time that it takes to work out.
         light = arm.state.load + hidden < most / 4
         force = _NO_FORCE if light else _blow(arm)
-        if not light and (mean := norm(force + before) / 2) > most / 2:
-            whole = norm((force + before) / 2 + hand_inertia(states[0], arm.state))
-            if (mean := max(mean, whole)) > most:
+        if not light and norm(felt := (force + before) / 2) > most / 2:
+            mean = max(norm(felt), norm(felt + hand_inertia(states[0], arm.state)))
+            if mean > most:
                 cause = f"the tool bore {mean:.0f} N, and {damage:g} N damages"
                 raise Failure("overloaded", cause)
         before = force

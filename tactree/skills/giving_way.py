@@ -13,7 +13,7 @@ from tactree.hal.device import TICK
 from tactree.hal.effective_mass import pinned_inertia
 from tactree.hal.gripper import Gripper
 from tactree.skills.contact import tare
-from tactree.skills.grasping import refuse_grip
+from tactree.skills.grasping import SQUARE, refuse_grip
 from tactree.skills.model import skill, tick
 
 TURN_STIFFNESS = 20.0
@@ -28,8 +28,8 @@ _CLOSING = 0.005
 """m/s of the gap. The finger that lands first then pushes with about 2 N."""
 _PINCH = 0.45
 """s for which the gap hardly shrinks before both fingers count as having landed."""
-_SQUARE, _SETTLED, _PATIENCE = 0.05, 0.2, 2.0
-"""N·m under which the pads lie flat, s for which they must, and s to wait for that."""
+_SETTLED, _PATIENCE = 0.2, 2.0
+"""s for which the pads must lie flat, and s to wait for that."""
 _UNWEDGING = 10.0
 """s to wait under the full grip, where pads that are wedged on two edges creep at 1°/s."""
 
@@ -62,7 +62,7 @@ async def grip_in_place(arm: Arm, gripper: Gripper, *, force: Positive[Force] = 
         return len(widths) == widths.maxlen and widths[0] - widths[-1] < _CLOSING * _PINCH / 3
 
     def square() -> bool:
-        return norm(arm.state.wrench.torque) < _SQUARE
+        return norm(arm.state.wrench.torque) < SQUARE
 
     # The pads slide as the hand squares up, which under the full grip they would do in jerks.
     gripper.grasp(force, speed=_CLOSING)

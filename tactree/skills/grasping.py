@@ -34,7 +34,7 @@ _KNOCK, _ASIDE = 4.0, 0.003
 """N and m. Fingers that close in free air disturb the hand by far less."""
 _FIXED = 8.0
 """N with which a part that resists a finger shows that it will not move."""
-_SQUARE, _SQUARING = 0.05, 2.0
+SQUARE, _SQUARING = 0.05, 2.0
 """N·m under which the hand has turned to suit such a part, and s to wait for that."""
 _YIELDING = (STIFFNESS[0], 500.0, *STIFFNESS[2:])
 """In the tool's axes: soft along the line on which the fingers close."""
@@ -288,7 +288,7 @@ async def _close_on_part(arm: Arm, gripper: Gripper, force: float, grip: Pose) -
     await _finish(gripper, watch)
     if gripper.state.holding:
         waited = 0.0
-        while yielding and twist(arm) > _SQUARE and waited < _SQUARING:
+        while yielding and twist(arm) > SQUARE and waited < _SQUARING:
             waited += await tick()
         return yielding
     if knock > _KNOCK or off > _ASIDE:
